@@ -1,0 +1,58 @@
+"""What the quick tests share. They need no cluster: kubectl is a shell script of each test's own."""
+
+import shutil
+import sys
+import tempfile
+import unittest
+from os import environ
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(TESTS / "live"))
+
+from harness.bundle import Bundle
+from harness.programs import BASH, COLLECTORS, Collector, path_without
+from harness.support import LoopbackServer, Request, wait_until
+
+__all__ = ["BASH", "COLLECTORS", "TESTS", "LoopbackServer", "Request", "ScriptTest", "path_without", "wait_until"]
+
+KUBECTL = r"""
+case "$*" in
+  {cases}
+  config*) printf '%s\n%s\n' "$CONTEXT" "$CONTEXT" ;;
+  version*) echo '{{"serverVersion": {{"gitVersion": "v1.34.3"}}}}' ;;
+  *) printf 'apiVersion: v1\nitems: []\nkind: List\n' ;;
+esac
+"""
+
+
+class ScriptTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.bin = self.folder / "bin"
+        self.bin.mkdir()
+        self.env = {"PATH": f"{self.bin}:{environ['PATH']}", "CONTEXT": "test", "FOLDER": str(self.folder)}
+        self.kubectl("")
+
+    def program(self, name: str, script: str) -> None:
+        (self.bin / name).write_text(f"#!/bin/sh\n{script}\n")
+        (self.bin / name).chmod(0o755)
+
+    def kubectl(self, cases: str) -> None:
+        """An empty cluster, but for these arms of a `case` on kubectl's arguments."""
+        self.program("kubectl", KUBECTL.format(cases=cases))
+
+    def awks(self) -> list[str]:
+        return [name for name in ("mawk", "gawk", "original-awk", "busybox") if shutil.which(name)] or ["awk"]
+
+    def use_awk(self, name: str) -> None:
+        (self.bin / "awk").unlink(missing_ok=True)
+        (self.bin / "awk").symlink_to(str(shutil.which(name)))
+
+    def start(self, *args: str | Path) -> Collector:
+        collector = Collector(self.folder, *args, env=self.env)
+        self.addCleanup(collector.kill)
+        return collector
+
+    def collect(self, *args: str | Path) -> Bundle:
+        return self.start(*args).bundle()

@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# Runs the live tests against a real control plane on loopback, installing it on first use.
+#
+#   run.sh                                     every test_*.py here
+#   run.sh test_gke test_collect.Interruption  some; other unittest arguments work too
+#   run.sh --exec COMMAND...                   any command, with the tools and `harness` at hand
+#
+# INQUEST_BIN is the binary under test, and INQUEST_TOOLS is where the tools go.
+
+set -euo pipefail
+
+here=$(cd "$(dirname "$0")" && pwd)
+tools=${INQUEST_TOOLS:-$HOME/.cache/inquest-tools}
+kubernetes=1.34.3
+
+die() { echo "run.sh: $1" >&2; exit 2; }
+
+# install NAME PACKAGE...
+install() {
+  local prefix=$tools/$1
+  shift
+  [[ ! -e $prefix/.complete ]] || return 0
+  command -v micromamba >/dev/null ||
+    die "micromamba is needed to install $* from conda-forge. Install it and put it on PATH."
+  echo "Installing $* in $prefix" >&2
+  rm -rf "$prefix"
+  micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$@" >&2
+  touch "$prefix/.complete"
+}
+
+for tool in python3 openssl zstd; do
+  command -v "$tool" >/dev/null || die "$tool is not installed"
+done
+python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' || die 'Python 3.11 or later is needed'
+python=$(python3 -c 'import sys; print(sys.executable)')
+
+mkdir -p "$tools"
+tools=$(cd "$tools" && pwd)
+install "kubernetes-$kubernetes" etcd "kubernetes-server=$kubernetes" "kubernetes-client=$kubernetes"
+install gcloud google-cloud-sdk
+export PATH=$tools/kubernetes-$kubernetes/bin:$tools/gcloud/bin:$PATH
+export PYTHONPATH=$here${PYTHONPATH:+:$PYTHONPATH}
+[[ ${INQUEST_BIN:-/} == /* || $INQUEST_BIN != */* ]] || export INQUEST_BIN=$PWD/$INQUEST_BIN
+
+if [[ ${1:-} == --exec ]]; then
+  shift
+  (($#)) || die '--exec needs a command'
+else
+  cd "$here"
+  set -- "$python" -m unittest --verbose "$@"
+fi
+
+# Private namespaces leave only loopback to talk to, and keep the hostname out of leases and events.
+isolate='ip link set lo up && hostname control-plane'
+for options in --net '--net --map-root-user'; do
+  # shellcheck disable=SC2086 # several options
+  if unshare --uts $options sh -c "$isolate" 2>/dev/null; then
+    exec unshare --uts $options sh -c "$isolate"' && exec "$@"' sh "$@"
+  fi
+done
+echo 'run.sh: cannot make a network namespace here; running on the loopback of this machine.' >&2
+exec "$@"
