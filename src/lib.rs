@@ -1,0 +1,19 @@
+//! An offline forensic analyzer for Kubernetes.
+//!
+//! The command line is the interface: its commands, exit statuses and JSON output are stable.
+//! This library exposes only the entry point behind the `inquest` binary.
+
+mod cli;
+mod input;
+mod mask;
+mod model;
+mod render;
+mod replay;
+mod rules;
+#[cfg(test)]
+mod testing;
+
+/// Runs `inquest` with the process's arguments, and gives its exit status.
+pub fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,0 +1,59 @@
+//! The command line, one file per command.
+
+mod analyze;
+mod output;
+mod reading;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::render::terminal::inert;
+
+/// Names the cause of a Kubernetes incident from a support bundle, offline, and cites the proof.
+#[derive(Parser)]
+#[command(name = "inquest", version, max_term_width = 110, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Threads to use [default: one per core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  inquest demo
+  inquest collect -o bundle.tar.zst
+  inquest analyze bundle.tar.zst
+  inquest report bundle.tar.zst -o postmortem.html
+
+Exit status: 0 done, 1 a finding at or above --fail-on, 2 could not do it.";
+
+#[derive(Subcommand)]
+enum Command {
+    Analyze(analyze::Args),
+}
+
+impl Command {
+    fn run(self) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::Analyze(args) => args.run(),
+        }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build_global();
+    match threads.map_err(Into::into).and_then(|()| cli.command.run()) {
+        Ok(status) => status,
+        Err(error) => {
+            let message = format!("{error:#}");
+            let lines: Vec<_> = message.lines().map(inert).collect();
+            let _ = writeln!(io::stderr(), "inquest: {}", lines.join("\n"));
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Where results go: to stdout, or to a file that appears whole or not at all.
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+
+use crate::render::terminal::{Page, inert};
+
+/// Writes to stdout as it is. A reader that has gone away is no error.
+pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
+    finish(BufWriter::new(io::stdout().lock()), write)
+}
+
+/// Writes styled text to stdout. Styles and wrapping are for a terminal only, and `NO_COLOR` is honoured.
+pub fn to_page(write: impl FnOnce(&mut Page) -> io::Result<()>) -> anyhow::Result<()> {
+    let width = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
+    let choice = anstream::AutoStream::choice(&io::stdout());
+    let buffered: Box<dyn Write> = Box::new(BufWriter::new(io::stdout()));
+    finish(anstream::AutoStream::new(buffered, choice), |out| write(&mut Page { out, width }))
+}
+
+fn finish(mut out: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome.context("cannot write the output"),
+    }
+}
+
+/// Progress and warnings, on stderr.
+pub fn note(message: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "{}", inert(&message.to_string()));
+}
+
+/// Refuses an output path that is an input, or that would replace a file inside one.
+pub fn check_not_input(path: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
+    let Ok(existing) = path.canonicalize() else { return Ok(()) };
+    match inputs.iter().find(|input| input.canonicalize().is_ok_and(|input| existing.starts_with(input))) {
+        Some(input) => {
+            bail!("{} would replace the input {} or a part of it; choose another name", path.display(), input.display())
+        }
+        None => Ok(()),
+    }
+}
+
+/// Writes beside `path`, and renames only when all went well.
+pub fn to_file(
+    path: &Path,
+    inputs: &[PathBuf],
+    write: impl FnOnce(&mut (dyn Write + Send)) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    check_not_input(path, inputs)?;
+    let cannot_write = || format!("cannot write {}; check that its folder exists and has room", path.display());
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let create = |temporary: &Path| std::fs::File::create_new(temporary);
+    let mut file = tempfile::Builder::new().prefix(".inquest-").make_in(folder, create).with_context(cannot_write)?;
+    let mut out = BufWriter::new(file.as_file_mut());
+    write(&mut out)?;
+    out.into_inner()
+        .map_err(io::IntoInnerError::into_error)
+        .and_then(|file| file.sync_all())
+        .with_context(cannot_write)?;
+    file.persist(path).map(drop).with_context(cannot_write)
+}

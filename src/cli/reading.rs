@@ -1,0 +1,191 @@
+//! The arguments that name what to read, and the loaded result that commands work on.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, bail};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use itertools::Itertools;
+use jiff::Timestamp;
+
+use crate::input::reread::Sources;
+use crate::input::{self, Input, Limits, Options, recognise};
+use crate::model::{ClusterId, Dossier, Evidence, Snapshot, clock, quantity};
+use crate::replay::{self, Analysis};
+
+#[derive(clap::Args)]
+pub struct InputArgs {
+    /// Bundles, archives, folders or files; - for standard input
+    #[arg(value_name = "INPUT", required = true)]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub choice: ChoiceArgs,
+    #[command(flatten)]
+    pub limits: LimitArgs,
+}
+
+/// Which cluster and which time to look at.
+#[derive(clap::Args, Default)]
+pub struct ChoiceArgs {
+    /// Use only what was known at this time, such as 2026-09-04T12:25:00Z
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    pub at: Option<Timestamp>,
+    /// The cluster to look at, when the inputs hold several
+    #[arg(long, value_name = "NAME")]
+    pub cluster: Option<String>,
+}
+
+#[derive(clap::Args, Default)]
+pub struct LimitArgs {
+    /// Refuse an input that unpacks to more than this [default: 32Gi]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Limits", hide_short_help = true)]
+    max_unpacked_size: Option<u64>,
+    /// Refuse an input with more files than this [default: 1000000]
+    #[arg(long, value_name = "N", help_heading = "Limits", hide_short_help = true)]
+    max_entries: Option<u64>,
+    /// Leave out an object or a text file larger than this [default: 16Mi]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Limits", hide_short_help = true)]
+    max_object_size: Option<u64>,
+    /// Leave out an object nested deeper than this [default: 64]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=120), help_heading = "Limits", hide_short_help = true)]
+    max_depth: Option<u8>,
+    /// Leave out an object whose YAML aliases add more nodes than this [default: 100000]
+    #[arg(long, value_name = "N", help_heading = "Limits", hide_short_help = true)]
+    max_alias_nodes: Option<u64>,
+    /// Hold at most this much of logs, texts and cloud records [default: 512Mi]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Limits", hide_short_help = true)]
+    max_held_size: Option<u64>,
+}
+
+impl LimitArgs {
+    pub fn options(&self) -> Options {
+        let default = Limits::default();
+        let limits = Limits {
+            unpacked_size: self.max_unpacked_size.unwrap_or(default.unpacked_size),
+            entries: self.max_entries.unwrap_or(default.entries),
+            object_size: self.max_object_size.unwrap_or(default.object_size),
+            depth: self.max_depth.map_or(default.depth, usize::from),
+            alias_nodes: self.max_alias_nodes.unwrap_or(default.alias_nodes),
+            held_size: self.max_held_size.unwrap_or(default.held_size),
+        };
+        Options { limits, ..Options::default() }
+    }
+}
+
+pub fn parse_time(text: &str) -> Result<Timestamp, clock::TimeError> {
+    clock::parse(text, None)
+}
+
+fn parse_size(text: &str) -> Result<u64, &'static str> {
+    let bytes = quantity::parse(&text.trim_end_matches('B').replace("K", "k").replace("ki", "Ki"));
+    bytes.filter(|bytes| *bytes >= 1.0).map(|bytes| bytes as u64).ok_or("write a size such as 64Mi or 2Gi")
+}
+
+impl InputArgs {
+    /// Loads the inputs, and keeps the snapshots of one cluster up to `--at`.
+    pub fn load(&self) -> anyhow::Result<Loaded> {
+        Loaded::read(&self.paths, self.limits.options())?.choose(&self.choice)
+    }
+}
+
+pub struct Loaded {
+    pub inputs: Vec<Input>,
+    /// Never freed: a command ends the process, and freeing a large cluster object by object takes a second.
+    pub dossier: std::mem::ManuallyDrop<Dossier>,
+    pub limits: Limits,
+}
+
+impl Loaded {
+    /// Loads every snapshot of every cluster, even if there is nothing to analyse in them.
+    pub fn read(paths: &[PathBuf], options: Options) -> anyhow::Result<Self> {
+        Self::from_inputs(paths.iter().unique().map(|path| Input::open(path)).try_collect()?, options)
+    }
+
+    pub fn from_inputs(inputs: Vec<Input>, mut options: Options) -> anyhow::Result<Self> {
+        let style = ProgressStyle::with_template("reading {wide_bar} {percent:>3}%")?;
+        options.progress = Some(ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear));
+        let dossier = std::mem::ManuallyDrop::new(input::load(&inputs, &options)?);
+        Ok(Self { inputs, dossier, limits: options.limits })
+    }
+
+    /// Keeps one cluster's snapshots up to a time. Afterwards there is at least one.
+    pub fn choose(mut self, choice: &ChoiceArgs) -> anyhow::Result<Self> {
+        self.require_evidence()?;
+        let clusters = self.clusters();
+        let names = clusters.iter().map(|(id, _)| id.label()).join(", ");
+        let wanted: Vec<_> =
+            clusters.iter().filter(|(id, _)| choice.cluster.as_ref().is_none_or(|name| id.label() == name)).collect();
+        let members = match wanted[..] {
+            [(_, members)] => members,
+            [] => bail!("the inputs hold no cluster of that name; they hold: {names}"),
+            _ => bail!(
+                "the inputs are of different clusters ({names}); give one cluster's, or choose one with --cluster"
+            ),
+        };
+        let first = self.dossier.snapshots[members[0]].at;
+        let mut indexes = 0..;
+        self.dossier.snapshots.retain(|snapshot| {
+            indexes.next().is_some_and(|index| members.contains(&index))
+                && choice.at.is_none_or(|at| snapshot.at <= Some(at))
+        });
+        if self.dossier.snapshots.is_empty() {
+            bail!(
+                "nothing was known yet at that time; the first snapshot is of {}",
+                first.map(clock::long).unwrap_or_default()
+            );
+        }
+        Ok(self)
+    }
+
+    /// Drops snapshots with nothing in them, passing their gaps on, and fails if none is left.
+    pub fn require_evidence(&mut self) -> anyhow::Result<()> {
+        let (useful, empty): (Vec<_>, Vec<_>) = self.dossier.snapshots.drain(..).partition(recognise::holds_evidence);
+        self.dossier.snapshots = useful;
+        let gaps = empty.into_iter().flat_map(|snapshot| snapshot.gaps).unique();
+        if let Some(latest) = self.dossier.snapshots.last_mut() {
+            latest.gaps.extend(gaps);
+            return Ok(());
+        }
+        let reasons: String = gaps.take(10).map(|gap| format!("\n  {}: {}", gap.about, gap.reason)).collect();
+        bail!(
+            "found nothing to analyse in {}{reasons}\ngive a bundle from `inquest collect`, a support bundle, or the output of `kubectl get -o yaml` (an empty list can mean that kubectl was denied)",
+            self.inputs.iter().map(|input| &input.name).join(", ")
+        )
+    }
+
+    /// Each cluster, with the indexes of its snapshots.
+    pub fn clusters(&self) -> Vec<(ClusterId, Vec<usize>)> {
+        let mut clusters: Vec<(ClusterId, Vec<usize>)> = Vec::new();
+        for (index, snapshot) in self.dossier.snapshots.iter().enumerate() {
+            match clusters.iter_mut().find(|(id, _)| !id.conflicts_with(&snapshot.cluster)) {
+                Some((id, members)) => {
+                    id.absorb(&snapshot.cluster);
+                    members.push(index);
+                }
+                None => clusters.push((snapshot.cluster.clone(), vec![index])),
+            }
+        }
+        clusters
+    }
+
+    pub fn snapshots(&self) -> &[Snapshot] {
+        &self.dossier.snapshots
+    }
+
+    pub fn latest(&self) -> anyhow::Result<&Snapshot> {
+        self.snapshots().last().context("the inputs hold no snapshot")
+    }
+
+    /// The findings at the latest snapshot. Their evidence is not quoted yet.
+    pub fn analyze(&self) -> anyhow::Result<Analysis> {
+        replay::analyze(self.snapshots()).context("the inputs hold no snapshot")
+    }
+
+    pub fn sources(&self) -> Sources<'_> {
+        Sources { inputs: &self.inputs, dossier: &self.dossier, limits: &self.limits }
+    }
+
+    /// Looks up lines and quotes. Each call reads the inputs once more, so make one.
+    pub fn quote<'a>(&self, evidence: impl IntoIterator<Item = &'a mut Evidence>) -> anyhow::Result<()> {
+        Ok(input::quote::resolve(self.sources(), evidence)?)
+    }
+}

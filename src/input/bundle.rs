@@ -1,0 +1,141 @@
+//! What a bundle's manifest adds: which reads failed, and whether the files are as they were written.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+use serde_json::Value;
+
+use super::merge::Dump;
+use super::{Error, Input};
+use crate::model::*;
+
+/// How a file compares with its manifest entry.
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Integrity {
+    Intact,
+    Missing,
+    WrongSize,
+    WrongChecksum,
+}
+
+pub fn integrity(entry: &ManifestEntry, file: Option<&File>) -> Integrity {
+    match file {
+        None => Integrity::Missing,
+        Some(file) if entry.size.is_some_and(|size| size != file.size) => Integrity::WrongSize,
+        Some(file) if entry.sha256.as_ref().zip(file.sha256.as_ref()).is_some_and(|(stated, real)| stated != real) => {
+            Integrity::WrongChecksum
+        }
+        Some(_) => Integrity::Intact,
+    }
+}
+
+pub fn apply(
+    value: &Value,
+    id: FileId,
+    inputs: &[Input],
+    dossier: &mut Dossier,
+    dumps: &mut Vec<Dump>,
+    damage: &mut Vec<(usize, Gap)>,
+) -> Result<(), Error> {
+    let File { input, path, .. } = dossier.file(id).clone();
+    let version = value["format_version"].as_u64().unwrap_or(0);
+    if version > FORMAT_VERSION {
+        return Err(Error::NewerFormat { name: inputs[input].name.clone(), version });
+    }
+    let manifest: BundleManifest = match lenient::from_value(value) {
+        Ok(manifest) => manifest,
+        Err(error) => {
+            damage.push((input, Gap::damage(path, format!("the manifest cannot be read: {error}"))));
+            return Ok(());
+        }
+    };
+    let root = path.trim_end_matches(|character| character != '/');
+    let own_files = dossier.files.iter().zip(0..).filter(|(file, _)| file.input == input);
+    let ids: BTreeMap<&str, FileId> =
+        own_files.filter_map(|(file, id)| Some((file.path.strip_prefix(root)?, FileId(id)))).collect();
+    let files: Vec<_> = manifest.entries.iter().map(|entry| ids.get(entry.file.as_deref()?).copied()).collect();
+
+    for (name, entries) in manifest
+        .entries
+        .iter()
+        .zip(&files)
+        .into_group_map_by(|(entry, _)| &entry.snapshot)
+        .into_iter()
+        .sorted_by_key(|(name, _)| *name)
+    {
+        let folder = format!("{root}{name}");
+        let index = dumps.iter().position(|dump| dump.input == input && dump.folder == folder);
+        if index.is_none() && entries.iter().any(|(entry, _)| entry.file.is_some()) {
+            damage
+                .push((input, Gap::damage(folder, "the manifest lists this snapshot, but none of its files is there")));
+            continue;
+        }
+        let index = index.unwrap_or_else(|| {
+            dumps.push(Dump::new(input, folder, clock::from_folder_name(name)));
+            dumps.len() - 1
+        });
+        let dump = &mut dumps[index];
+        dump.listings.described.extend(entries.iter().filter_map(|(_, file)| **file));
+        describe(
+            &mut dump.snapshot,
+            &manifest,
+            entries.iter().map(|(entry, file)| (*entry, file.map(|id| dossier.file(id)))),
+        );
+    }
+    dossier.bundles.push(Bundle { input, manifest, files });
+    Ok(())
+}
+
+fn describe<'a>(
+    snapshot: &mut Snapshot,
+    manifest: &BundleManifest,
+    entries: impl Iterator<Item = (&'a ManifestEntry, Option<&'a File>)>,
+) {
+    snapshot.cluster.name = manifest.cluster.context.as_deref().filter(|context| !context.is_empty()).map(Into::into);
+    snapshot.cluster.marks.extend(manifest.cluster.uid.as_deref().map(|uid| ("kube-system", uid.into())));
+    let mut failures: BTreeMap<(&str, &str), BTreeSet<&str>> = BTreeMap::new();
+    for (entry, file) in entries {
+        let kind = kinds::lookup(&entry.resource).map_or(entry.resource.as_str(), |kind| kind.name);
+        let namespace = entry.namespace.as_deref().unwrap_or_default();
+        let failure = match entry.status.as_str() {
+            "ok" | "absent" => None,
+            "denied" => Some("the collector was denied"),
+            "timeout" => Some("the collector's read timed out"),
+            "interrupted" => Some("the collection was interrupted"),
+            _ => Some("the collector's read failed"),
+        };
+        match (failure, entry.file.as_deref().and_then(|path| Some((path, fault(entry, file)?)))) {
+            (Some(failure), _) => {
+                snapshot.coverage.refused(kind, namespace, failure);
+                failures.entry((&entry.resource, failure)).or_default().insert(namespace);
+            }
+            (None, Some((path, fault))) => {
+                snapshot.coverage.flawed(kind, namespace, &format!("{path} is damaged"));
+                snapshot.gaps.push(Gap::damage(path, fault));
+            }
+            (None, None) => snapshot.coverage.listed(kind, namespace),
+        }
+    }
+    for ((resource, failure), namespaces) in failures {
+        let scope =
+            if namespaces.contains("") { String::new() } else { format!(" in {}", namespaces.iter().join(", ")) };
+        let is_partial =
+            kinds::lookup(resource).is_some_and(|kind| snapshot.coverage.extent(kind.name, "") == Extent::Partial);
+        let rest = if is_partial && scope.is_empty() { " cluster-wide, and read only some namespaces" } else { "" };
+        snapshot.gaps.push(Gap::new(resource, format!("{failure}{scope}{rest}")));
+    }
+}
+
+fn fault(entry: &ManifestEntry, file: Option<&File>) -> Option<String> {
+    match integrity(entry, file) {
+        Integrity::Intact => None,
+        Integrity::Missing => Some("the manifest lists it, but it is not there".into()),
+        Integrity::WrongSize => {
+            Some(format!("its size is {} bytes, and the manifest says {}", file?.size, entry.size?))
+        }
+        Integrity::WrongChecksum => {
+            Some("checksum mismatch: its SHA-256 is not the manifest's, so it was changed after collection".into())
+        }
+    }
+}

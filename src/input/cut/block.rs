@@ -1,0 +1,221 @@
+//! Cutting block-style YAML by indentation.
+
+use super::{Cut, Rest, State, Step, is_boundary, item_kind};
+use crate::input::yaml::lines::{indent_at, next_shallow};
+use crate::model::Str;
+
+#[derive(Clone)]
+pub struct Document {
+    indent: usize,
+    part: Part,
+    first_key: Option<Str>,
+    has_version: bool,
+    /// The document's own `kind` line, once seen.
+    kind: Option<Str>,
+    /// Set while the remainder of an oversized unit is dropped.
+    is_dropping: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    /// Up to `items:`, or all of a document without it.
+    Head,
+    /// Items whose dashes are at this indent.
+    Items(usize),
+    /// The items of a document that is nothing but a list.
+    BareItems,
+    /// The keys after the items.
+    Tail,
+}
+
+/// The key of a `key: value` line.
+pub fn key(content: &[u8]) -> Option<&[u8]> {
+    let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_./-\"'".contains(byte);
+    let (key, rest) = content.split_at(content.iter().take_while(|byte| is_name(byte)).count());
+    let key = key.strip_prefix(b"\"").and_then(|key| key.strip_suffix(b"\"")).unwrap_or(key);
+    let is_message = [&b"error"[..], b"warning", b"notes"].iter().any(|word| key.eq_ignore_ascii_case(word))
+        && (rest.len() > 1 || key[0].is_ascii_uppercase());
+    (!key.is_empty() && !is_message && matches!(rest, [b':'] | [b':', b' ' | b'\t', ..])).then_some(key)
+}
+
+/// Whether a line can be the first of a document. Headings such as `Name:` start with a capital.
+pub fn opens(content: &[u8]) -> bool {
+    key(content).is_some_and(|key| key[0].is_ascii_lowercase())
+}
+
+fn is_dash(content: &[u8]) -> bool {
+    matches!(content, [b'-'] | [b'-', b' ', ..])
+}
+
+/// A line with content: where it starts, its indent, its content, and where the next line starts.
+struct Line<'a> {
+    start: usize,
+    indent: usize,
+    content: &'a [u8],
+    next: usize,
+}
+
+/// The first line with content from `start` on that is not deeper than `indent`.
+/// `Some(None)` is the end of the stream, and `None` asks for more.
+fn shallow_line<'a>(rest: Rest<'a>, mut start: usize, indent: usize) -> Option<Option<Line<'a>>> {
+    loop {
+        let Some((line, next)) = rest.line(start) else { return rest.is_last.then_some(None) };
+        let own = indent_at(line, 0);
+        if own <= indent && !matches!(line.get(own), None | Some(b'#')) {
+            return Some(Some(Line { start, indent: own, content: &line[own..], next }));
+        }
+        start = next_shallow(rest.bytes, start, indent).unwrap_or(rest.bytes.len());
+    }
+}
+
+const ANY_INDENT: usize = usize::MAX / 2;
+
+impl Document {
+    /// The document that the first line of `rest` opens, if it opens one.
+    pub fn opened_by(rest: Rest, indent: usize) -> Option<Option<Self>> {
+        let (line, next) = rest.line(0)?;
+        let content = &line[indent..];
+        let is_list = content.strip_prefix(b"- ").is_some_and(opens);
+        // "output:" above an indented paste is a caption.
+        let is_caption = content.ends_with(b":")
+            && key(content) != Some(b"items")
+            && shallow_line(rest, next, ANY_INDENT)?
+                .is_some_and(|below| below.indent > indent && key(below.content) == Some(b"apiVersion"));
+        let part = if is_list { Part::BareItems } else { Part::Head };
+        let document = Self { indent, part, first_key: None, has_version: false, kind: None, is_dropping: false };
+        Some((is_list || opens(content) && !is_caption).then_some(document))
+    }
+
+    pub fn step(&self, rest: Rest) -> Option<Step> {
+        match self.part {
+            _ if self.is_dropping => self.drop_remainder(rest),
+            Part::Head | Part::Tail => self.clone().keys(rest),
+            Part::Items(indent) => self.item(rest, indent),
+            Part::BareItems => self.item(rest, self.indent),
+        }
+    }
+
+    pub fn abandon(&self, bytes: &[u8]) -> (usize, State) {
+        (up_to_last_newline(bytes).max(1), State::Block(Self { is_dropping: true, ..self.clone() }))
+    }
+
+    fn drop_remainder(&self, rest: Rest) -> Option<Step> {
+        let (indent, is_item) = match self.part {
+            Part::Items(indent) => (indent, true),
+            part => (self.indent, part == Part::BareItems),
+        };
+        let resumed = if is_item { State::Block(Self { is_dropping: false, ..self.clone() }) } else { State::Between };
+        let mut start = memchr::memchr(b'\n', rest.bytes).map_or(rest.bytes.len(), |newline| newline + 1);
+        while let Some(found) = shallow_line(rest, start, indent) {
+            match found {
+                None => return Step::pass(rest.bytes.len(), resumed),
+                Some(line) if is_item || is_boundary(line.content) => return Step::pass(line.start, resumed),
+                Some(line) => start = line.next,
+            }
+        }
+        let consumed = up_to_last_newline(rest.bytes);
+        Step::pass(consumed, State::Block(self.clone())).filter(|_| consumed > 0)
+    }
+
+    fn item(&self, rest: Rest, indent: usize) -> Option<Step> {
+        let first = shallow_line(rest, 0, indent)?;
+        let Some(first) = first.filter(|line| line.indent == indent && is_dash(line.content)) else {
+            return match self.part {
+                Part::BareItems => Step::take(Cut::ListEnd { kind: None }, 0, State::Between),
+                _ => Step::pass(0, State::Block(Self { part: Part::Tail, ..self.clone() })),
+            };
+        };
+        let after = shallow_line(rest, first.next, indent)?;
+        let end = after.as_ref().map_or(rest.bytes.len(), |line| line.start);
+        // kubectl prints `kind` last, so a list that has none yet cannot be over.
+        let lacks_tail = self.part != Part::BareItems && self.has_version && self.kind.is_none();
+        let (cut, next) = match after.is_none() && (lacks_tail || looks_cut(rest, first.start, indent + 2)) {
+            true => (Cut::CutOff, State::Between),
+            false => (Cut::Item { kind: self.item_kind() }, State::Block(self.clone())),
+        };
+        Some(Step { consumed: end, piece: Some((cut, first.start..end)), next })
+    }
+
+    /// Reads top-level keys up to the items or the end of the document.
+    fn keys(mut self, rest: Rest) -> Option<Step> {
+        let (mut start, mut is_list) = (0, self.part == Part::Tail);
+        let end = loop {
+            let Some(line) = shallow_line(rest, start, self.indent)? else {
+                if !is_list && looks_cut(rest, 0, self.indent) {
+                    return Step::take(Cut::CutOff, rest.bytes.len(), State::Between);
+                }
+                break rest.bytes.len();
+            };
+            let key = key(line.content);
+            let continues = key.is_some()
+                || self.part == Part::Head
+                    && matches!(line.content, [b'-' | b'?' | b':', b' ', ..] | b"-" | [b'<', b'<', ..]);
+            if line.indent < self.indent
+                || is_boundary(line.content)
+                || !continues
+                || key.is_some_and(|key| self.starts_another(key))
+            {
+                break line.start;
+            }
+            let value = line.content.splitn(2, |&byte| byte == b':').nth(1).unwrap_or_default().trim_ascii();
+            match key {
+                Some(b"kind") => self.kind = Some(Str::from_utf8_lossy(value)),
+                Some(b"items") if matches!(value, b"[]" | b"null") => is_list = true,
+                Some(b"items") if value.is_empty() && !is_list => match shallow_line(rest, line.next, ANY_INDENT)? {
+                    Some(first) if is_dash(first.content) && first.indent >= self.indent => {
+                        return Step::pass(first.start, State::Block(Self { part: Part::Items(first.indent), ..self }));
+                    }
+                    Some(first) => is_list = first.indent <= self.indent,
+                    None => return Step::take(Cut::CutOff, rest.bytes.len(), State::Between),
+                },
+                _ => {}
+            }
+            start = line.next;
+        };
+        match is_list {
+            true => Some(Step {
+                consumed: end,
+                piece: Some((Cut::ListEnd { kind: self.item_kind() }, 0..0)),
+                next: State::Between,
+            }),
+            false => Step::take(Cut::Document, end.max(1), State::Between),
+        }
+    }
+
+    /// Notes a key. Outputs appended to one file have no `---` between them, but they repeat their first key.
+    fn starts_another(&mut self, key: &[u8]) -> bool {
+        let is_version = key == b"apiVersion";
+        let is_repeat =
+            is_version && self.has_version || self.first_key.as_ref().is_some_and(|first| first.as_bytes() == key);
+        self.has_version |= is_version;
+        self.first_key.get_or_insert_with(|| Str::from_utf8_lossy(key));
+        is_repeat
+    }
+
+    fn item_kind(&self) -> Option<Str> {
+        item_kind(self.kind.as_ref()?.as_bytes())
+    }
+}
+
+/// Whether the unit that ends the stream was cut: the stream broke, or it stops mid-line
+/// in a live object that has a `spec` or should have one, and no `status` yet.
+fn looks_cut(rest: Rest, start: usize, indent: usize) -> bool {
+    let unit = &rest.bytes[start..];
+    let has = |text: &str| memchr::memmem::find(unit, text.as_bytes()).is_some();
+    let needs_status = || {
+        ["Pod", "Service", "Node", "Deployment"]
+            .iter()
+            .any(|kind| has(&format!("kind: {kind}\n{:indent$}metadata:", "")))
+    };
+    rest.is_broken
+        || !unit.ends_with(b"\n")
+            && has("creationTimestamp: \"")
+            && needs_status()
+            && !has(&format!("\n{:indent$}status:", ""))
+}
+
+/// Leaves the last newline unread, so that the line after it is still seen to start a line.
+/// A long unfinished line is not worth keeping.
+fn up_to_last_newline(bytes: &[u8]) -> usize {
+    memchr::memrchr(b'\n', bytes).filter(|newline| bytes.len() - newline < 256).unwrap_or(bytes.len())
+}

@@ -1,0 +1,256 @@
+//! Cutting a stream of YAML or JSON into items without parsing it, so that items can be parsed in parallel.
+//!
+//! Each step takes one unit (an item, a document, a line) from the front of the buffer. A step that reaches the
+//! buffer's end asks for more and is repeated; the buffer at least doubles each time, so this stays linear.
+
+mod block;
+mod flow;
+#[cfg(test)]
+mod tests;
+
+use std::io::Read;
+use std::ops::Range;
+
+use super::yaml::lines::indent_at;
+use crate::model::{LogSource, Str};
+pub use flow::depth as flow_depth;
+
+/// Small enough to stay in a core's cache while it is parsed.
+const BATCH_SIZE: usize = 256 << 10;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Cut {
+    /// An element of a list, with the list's kind if that came first (`PodList` gives `Pod`).
+    Item {
+        kind: Option<Str>,
+    },
+    /// A document that is not a list.
+    Document,
+    ListEnd {
+        kind: Option<Str>,
+    },
+    /// A container's log in the output of `kubectl cluster-info dump`.
+    Log(LogSource),
+    /// A line outside any document: a prompt, a warning, an error.
+    Stray,
+    /// The start of a unit that is past the size limit. The rest of it is dropped.
+    Oversized,
+    /// The stream ends in the middle of something, of which this is the last unit.
+    CutOff,
+}
+
+#[derive(Debug)]
+pub struct Piece {
+    pub cut: Cut,
+    pub range: Range<usize>,
+    pub line: u32,
+}
+
+pub struct Batch {
+    pub bytes: Vec<u8>,
+    /// Where `bytes` starts in the stream.
+    pub offset: u64,
+    pub pieces: Vec<Piece>,
+}
+
+#[derive(Clone)]
+enum State {
+    Between,
+    Block(block::Document),
+    Flow(flow::Document),
+}
+
+/// The unread bytes, and whether more can come.
+#[derive(Clone, Copy)]
+struct Rest<'a> {
+    bytes: &'a [u8],
+    is_last: bool,
+    /// The stream broke off, so its end is not the end of a unit.
+    is_broken: bool,
+}
+
+impl<'a> Rest<'a> {
+    /// The line at `start` without its ending, and where the next one starts.
+    fn line(&self, start: usize) -> Option<(&'a [u8], usize)> {
+        let tail = self.bytes.get(start..).filter(|tail| !tail.is_empty())?;
+        let end = memchr::memchr(b'\n', tail).or(self.is_last.then_some(tail.len()))?;
+        Some((tail[..end].trim_ascii_end(), self.bytes.len().min(start + end + 1)))
+    }
+}
+
+struct Step {
+    consumed: usize,
+    piece: Option<(Cut, Range<usize>)>,
+    next: State,
+}
+
+impl Step {
+    fn pass(consumed: usize, next: State) -> Option<Self> {
+        Some(Self { consumed, piece: None, next })
+    }
+
+    fn take(cut: Cut, consumed: usize, next: State) -> Option<Self> {
+        Some(Self { consumed, piece: Some((cut, 0..consumed)), next })
+    }
+}
+
+pub struct Cutter<R> {
+    reader: R,
+    state: State,
+    carried: Vec<u8>,
+    offset: u64,
+    line: u32,
+    largest_unit: usize,
+    batch_size: usize,
+    is_done: bool,
+}
+
+impl<R: Read> Cutter<R> {
+    pub fn new(reader: R, largest_unit: u64) -> Self {
+        let largest_unit = largest_unit.min(u64::from(u32::MAX / 4)) as usize;
+        Self {
+            reader,
+            state: State::Between,
+            carried: Vec::new(),
+            offset: 0,
+            line: 1,
+            largest_unit,
+            batch_size: BATCH_SIZE,
+            is_done: false,
+        }
+    }
+
+    fn step(&self, rest: Rest) -> Option<Step> {
+        match &self.state {
+            State::Between => between(rest),
+            State::Block(document) => document.step(rest),
+            State::Flow(document) => document.step(rest),
+        }
+    }
+
+    /// Gives up on a unit that has outgrown the limit, and arranges for its remainder to be dropped.
+    fn abandon(&self, rest: Rest) -> Step {
+        let (consumed, next) = match &self.state {
+            State::Between => (rest.bytes.len(), State::Between),
+            State::Block(document) => document.abandon(rest.bytes),
+            State::Flow(document) => document.abandon(rest.bytes),
+        };
+        Step { consumed, piece: Some((Cut::Oversized, 0..consumed)), next }
+    }
+}
+
+impl<R: Read> Iterator for Cutter<R> {
+    type Item = Batch;
+
+    fn next(&mut self) -> Option<Batch> {
+        if self.is_done {
+            return None;
+        }
+        let wanted = self.batch_size.max(self.carried.len());
+        let mut bytes = Vec::with_capacity(self.carried.len() + wanted);
+        bytes.append(&mut self.carried);
+        let read = fill(&mut self.reader, &mut bytes, wanted);
+        self.is_done = read != Some(wanted);
+
+        let (mut pieces, mut at) = (Vec::new(), 0);
+        loop {
+            let rest = Rest { bytes: &bytes[at..], is_last: self.is_done, is_broken: read.is_none() };
+            let outgrown = || (rest.bytes.len() > self.largest_unit).then(|| self.abandon(rest));
+            let Some(step) = self.step(rest).or_else(outgrown) else { break };
+            pieces.extend(step.piece.map(|(cut, range)| Piece {
+                cut: if range.len() > self.largest_unit && cut != Cut::CutOff { Cut::Oversized } else { cut },
+                line: self.line.saturating_add(count_lines(&rest.bytes[..range.start])),
+                range: at + range.start..at + range.end,
+            }));
+            self.line = self.line.saturating_add(count_lines(&rest.bytes[..step.consumed]));
+            self.state = step.next;
+            at += step.consumed;
+        }
+        self.carried.extend_from_slice(&bytes[at..]);
+        let offset = self.offset;
+        self.offset += at as u64;
+        Some(Batch { bytes, offset, pieces })
+    }
+}
+
+/// Appends up to `wanted` bytes, keeping those that came before an error. The reader's owner reports the error.
+fn fill(reader: &mut impl Read, bytes: &mut Vec<u8>, wanted: usize) -> Option<usize> {
+    reader.take(wanted as u64).read_to_end(bytes).ok()
+}
+
+pub fn count_lines(bytes: &[u8]) -> u32 {
+    memchr::memchr_iter(b'\n', bytes).count() as u32
+}
+
+const LOG_START: &[u8] = b"==== START logs for container ";
+
+/// Decides what the next line outside any document begins.
+fn between(rest: Rest) -> Option<Step> {
+    let indent = rest.bytes.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+    // Minified JSON is one long line, so this must not wait for the line's end.
+    if flow::opens(&rest.bytes[indent..], rest.is_last)? {
+        return Step::pass(indent, State::Flow(flow::Document::Start));
+    }
+    let (line, next) = rest.line(0)?;
+    let content = line.trim_ascii_start();
+    if content.starts_with(LOG_START) {
+        log(rest, content, next)
+    } else if content.starts_with(b"--- ") {
+        Step::pass(indent + 4, State::Between)
+    } else if content.is_empty() || content.starts_with(b"#") || is_boundary(content) || content == b"," {
+        Step::pass(next, State::Between)
+    } else if let Some(document) = block::Document::opened_by(rest, indent_at(line, 0))? {
+        Step::pass(0, State::Block(document))
+    } else {
+        Step::take(Cut::Stray, next, State::Between)
+    }
+}
+
+/// Whether a line ends whatever document came before it.
+fn is_boundary(content: &[u8]) -> bool {
+    content == b"---"
+        || content == b"..."
+        || [&b"--- "[..], b"```", b"~~~", b"==== "].iter().any(|start| content.starts_with(start))
+}
+
+fn log(rest: Rest, header: &[u8], body: usize) -> Option<Step> {
+    let header = String::from_utf8_lossy(&header[LOG_START.len()..]);
+    let names = header
+        .trim_end_matches(" ====")
+        .split_once(" of pod ")
+        .and_then(|(container, pod)| Some((container, pod.split_once('/')?)));
+    let Some((container, (namespace, pod))) = names else { return Step::take(Cut::Stray, body, State::Between) };
+    let found = memchr::memmem::find(&rest.bytes[body..], b"==== END logs for container ");
+    let end = found.map(|found| body + found).or(rest.is_last.then_some(rest.bytes.len()))?;
+    let source =
+        LogSource { namespace: namespace.into(), pod: pod.into(), container: container.into(), previous: false };
+    Some(Step { consumed: end, piece: Some((Cut::Log(source), body..end)), next: State::Between })
+}
+
+/// The kind of a list's items: `Pod` for `PodList`, none for `List`.
+fn item_kind(list_kind: &[u8]) -> Option<Str> {
+    let word: Vec<u8> = list_kind.iter().copied().filter(u8::is_ascii_alphanumeric).collect();
+    word.strip_suffix(b"List").filter(|kind| !kind.is_empty()).map(Str::from_utf8_lossy)
+}
+
+/// Whether the start of a file holds documents, as against prose, a log or a table.
+pub fn holds_documents(head: &[u8]) -> bool {
+    let mut lines = head
+        .split(|&byte| byte == b'\n')
+        .map(<[u8]>::trim_ascii)
+        .filter(|line| !line.is_empty() && !line.starts_with(b"#"));
+    let opens_flow = |line: &[u8]| flow::opens(line, true) == Some(true);
+    let is_marker = |line: &[u8]| {
+        let key = block::key(line.strip_prefix(b"- ").unwrap_or(line));
+        key.is_some_and(|key| matches!(key, b"apiVersion" | b"items" | b"selfLink"))
+            || line.starts_with(LOG_START)
+            || line.starts_with(b"{\"apiVersion\"")
+            || line.starts_with(b"{\"kind\"")
+    };
+    let is_opening =
+        |line: &[u8]| line == b"---" || opens_flow(line) || block::opens(line.strip_prefix(b"- ").unwrap_or(line));
+    // Below a prompt or a warning, gcloud's JSON has no marker but its opening bracket.
+    let opens_early =
+        head.split(|&byte| byte == b'\n').take(8).any(|line| matches!(line.trim_ascii_end(), b"[" | b"{" | b"---"));
+    lines.clone().next().is_some_and(is_opening) || opens_early || lines.any(is_marker)
+}

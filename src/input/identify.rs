@@ -1,0 +1,129 @@
+//! Telling an item's kind: from what it states, from its list, from its shape, and last from its file's name.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::item::{Form, KindHints};
+use crate::model::{Str, Subject, kinds};
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Head {
+    api_version: Str,
+    kind: Str,
+}
+
+impl Head {
+    pub fn is_complete(&self) -> bool {
+        !self.api_version.is_empty() && !self.kind.is_empty()
+    }
+}
+
+/// None for a document that is not a Kubernetes object.
+pub fn kind(head: &Head, form: Form, hints: KindHints) -> Option<Str> {
+    if head.kind.is_empty() {
+        let shape: Shape = form.read().ok().filter(|shape: &Shape| shape.metadata.name.is_some())?;
+        return hints.list.or_else(|| shape.kind()).or(hints.file).map(Into::into);
+    }
+    let group = head.api_version.rsplit_once('/').map_or("", |(group, _)| group);
+    let is_namesake = match kinds::named(&head.kind) {
+        // A manifest with the wrong core or apps version still means the built-in kind.
+        Some(known) => group.contains('.') && !known.served_by(group),
+        None => head.kind == "Rollout" && group != "argoproj.io",
+    };
+    match is_namesake {
+        true => Some(format!("{}.{group}", head.kind).into()),
+        false => head.kind.starts_with(|first: char| first.is_ascii_uppercase()).then(|| head.kind.clone()),
+    }
+}
+
+type Present = Option<IgnoredAny>;
+
+/// The fields that tell kinds apart. `kubectl cluster-info dump` states the kind only after all the items.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Shape {
+    metadata: Named,
+    #[serde(alias = "regarding")]
+    involved_object: Present,
+    address_type: Present,
+    subsets: Present,
+    spec: SpecShape,
+    status: StatusShape,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Named {
+    name: Present,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct SpecShape {
+    containers: Present,
+    session_affinity: Present,
+    #[serde(rename = "clusterIP")]
+    cluster_ip: Present,
+    template: Present,
+    strategy: Present,
+    update_strategy: Present,
+    pod_management_policy: Present,
+    backoff_limit: Present,
+    job_template: Present,
+    selector: SelectorShape,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct SelectorShape {
+    match_labels: Present,
+    match_expressions: Present,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct StatusShape {
+    node_info: Present,
+}
+
+impl Shape {
+    fn kind(&self) -> Option<&'static str> {
+        let spec = &self.spec;
+        let signs = [
+            (self.involved_object, "Event"),
+            (self.address_type, "EndpointSlice"),
+            (self.subsets, "Endpoints"),
+            (self.status.node_info, "Node"),
+            (spec.containers, "Pod"),
+            (spec.session_affinity.or(spec.cluster_ip), "Service"),
+            (spec.job_template, "CronJob"),
+            (spec.backoff_limit, "Job"),
+            (spec.template.and(spec.strategy), "Deployment"),
+            (spec.template.and(spec.pod_management_policy), "StatefulSet"),
+            (spec.template.and(spec.update_strategy), "DaemonSet"),
+            (spec.template.and(spec.selector.match_labels.or(spec.selector.match_expressions)), "ReplicaSet"),
+            (spec.template, "ReplicationController"),
+        ];
+        signs.into_iter().find_map(|(sign, kind)| sign.map(|_| kind))
+    }
+}
+
+/// What can be made out of an item that does not parse. Its own fields are the least indented of their name.
+pub fn salvage(text: &str) -> Subject {
+    static FIELD: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?m)(?:^([ -]*)|[{,] ?)"?(kind|name|namespace)"?: ?"?([\w.:-]+)["\r\n]"#).expect("valid")
+    });
+    let fields: Vec<_> = FIELD.captures_iter(&text[..text.floor_char_boundary(64 << 10)]).collect();
+    let own = |key: &str| {
+        let shallowest = fields
+            .iter()
+            .filter(|field| &field[2] == key)
+            .min_by_key(|field| field.get(1).map_or(0, |margin| margin.len()));
+        shallowest.map_or("", |field| &field[3])
+    };
+    Subject::new(own("kind"), own("namespace"), own("name"))
+}

@@ -1,0 +1,232 @@
+//! From the text of one item to a typed object.
+
+use std::ops::ControlFlow;
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::identify::{self, Head};
+use super::limits::Limits;
+use super::yaml::{self, Fault, fast, outline};
+use crate::model::*;
+
+/// ConfigMaps that configure a load balancer are far smaller than this.
+const LARGEST_BODY: usize = 256 << 10;
+
+macro_rules! objects {
+    ($($variant:ident($type:ty) in $list:ident for $kinds:pat,)+) => {
+        pub enum AnyFound {
+            $($variant(Found<$type>),)+
+        }
+
+        impl AnyFound {
+            fn read(text: Form, kind: &str, place: Place) -> Result<Self, String> {
+                match kind {
+                    $($kinds => place.found(kind, text.read()?).map(Self::$variant),)+
+                }
+            }
+
+            pub fn meta(&self) -> (&Str, &Meta) {
+                match self {
+                    $(Self::$variant(object) => (&object.kind, object.meta()),)+
+                }
+            }
+
+            pub fn add_to(self, snapshot: &mut Snapshot) {
+                match self {
+                    $(Self::$variant(object) => snapshot.$list.push(object),)+
+                }
+            }
+        }
+    };
+}
+
+objects! {
+    Pod(Pod) in pods for "Pod",
+    Service(Service) in services for "Service",
+    Slice(EndpointSlice) in slices for "EndpointSlice",
+    Endpoints(Endpoints) in endpoints for "Endpoints",
+    Workload(Workload) in workloads for "Deployment" | "ReplicaSet" | "StatefulSet" | "DaemonSet" | "ReplicationController" | "Job" | "CronJob" | "Rollout" | "DeploymentConfig",
+    Node(Node) in nodes for "Node",
+    Event(Event) in events for "Event",
+    NetworkPolicy(NetworkPolicy) in network_policies for "NetworkPolicy",
+    Budget(Budget) in budgets for "PodDisruptionBudget",
+    Claim(Claim) in claims for "PersistentVolumeClaim",
+    Lease(Lease) in leases for "Lease",
+    Other(Other) in others for _,
+}
+
+pub enum Item {
+    Live(AnyFound),
+    /// An object without a type is malformed, which the manifest rules explain.
+    Manifest(Found<Manifest>, Option<AnyFound>),
+    Record(Value),
+    Unreadable(Unreadable),
+}
+
+pub struct Unreadable {
+    /// As far as it can be made out; its parts may be empty.
+    pub subject: Subject,
+    pub line: u32,
+    pub reason: String,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    origin: Origin,
+    fingerprint: u64,
+}
+
+impl Place {
+    fn found<T: Resource>(self, kind: &str, object: T) -> Result<Found<T>, String> {
+        if object.meta().name.is_empty() { Err("it has no metadata.name".into()) } else { Ok(self.wrap(kind, object)) }
+    }
+
+    fn wrap<T>(self, kind: &str, data: T) -> Found<T> {
+        Found { kind: kind.into(), origin: self.origin, fingerprint: self.fingerprint, data: Arc::new(data) }
+    }
+}
+
+/// An item, in a form that can be read into a type.
+#[derive(Clone, Copy)]
+pub enum Form<'a> {
+    Block(&'a str, usize),
+    Json(&'a str),
+    Tree(&'a Value),
+}
+
+impl Form<'_> {
+    pub fn read<T: DeserializeOwned>(self) -> Result<T, String> {
+        match self {
+            Self::Block(text, depth) => fast::from_str(text, depth).map_err(|_| String::new()),
+            Self::Json(text) => serde_json::from_str(text).map_err(|_| String::new()),
+            Self::Tree(value) => lenient::from_value(value),
+        }
+    }
+}
+
+/// Where an item's kind can come from when it states none.
+#[derive(Clone, Copy)]
+pub struct KindHints<'a> {
+    pub list: Option<&'a str>,
+    pub file: Option<&'a str>,
+}
+
+pub fn parse(text: &str, origin: Origin, hints: KindHints, limits: &Limits) -> Item {
+    let place = Place { origin, fingerprint: xxhash_rust::xxh3::xxh3_64(text.as_bytes()) };
+    if let Some(object) = directly(text, place, hints, limits) {
+        return Item::Live(object);
+    }
+    match yaml::to_value(text, limits) {
+        Ok(value) => from_tree(text, value, place, hints),
+        Err(Fault::Limit(reason)) => unreadable(text, origin.line, reason),
+        Err(Fault::Syntax { message, line }) => {
+            unreadable(text, origin.line.saturating_add(line - 1), format!("it is not valid YAML or JSON: {message}"))
+        }
+    }
+}
+
+/// Reads a live object straight into its type, building nothing that the type leaves out.
+fn directly(text: &str, place: Place, hints: KindHints, limits: &Limits) -> Option<AnyFound> {
+    let is_json = text.starts_with('{');
+    let form = if is_json { Form::Json(text) } else { Form::Block(text, limits.depth) };
+    let first_lines = memchr::memchr_iter(b'\n', text.as_bytes()).nth(1).filter(|_| !is_json);
+    let stated_first = first_lines
+        .and_then(|end| Form::Block(&text[..=end], limits.depth).read::<Head>().ok())
+        .filter(Head::is_complete);
+    let kind = identify::kind(&stated_first.or_else(|| form.read().ok())?, form, hints)?;
+    if is_json && yaml::check_flow_depth(text, limits).is_err() || keeps_body(&kind) && text.len() <= LARGEST_BODY {
+        return None;
+    }
+    AnyFound::read(form, &kind, place).ok().filter(|object| object.meta().1.is_live())
+}
+
+fn keeps_body(kind: &str) -> bool {
+    const READ_BY_RULES: [&str; 7] = [
+        "ConfigMap",
+        "Ingress",
+        "Namespace",
+        "ResourceQuota",
+        "StorageClass",
+        "HorizontalPodAutoscaler",
+        "ValidatingWebhookConfiguration",
+    ];
+    const GROUPS: [&str; 4] = ["metallb.io", "cilium.io", "gateway.networking.k8s.io", "admissionregistration.k8s.io"];
+    READ_BY_RULES.contains(&kind) || kinds::named(kind).is_some_and(|kind| GROUPS.contains(&kind.group))
+}
+
+fn from_tree(text: &str, mut value: Value, place: Place, hints: KindHints) -> Item {
+    if let Some(metadata) = value.get_mut("metadata").and_then(Value::as_object_mut) {
+        let generated = metadata.get("generateName").cloned().filter(|_| !metadata.contains_key("name"));
+        metadata.extend(generated.map(|name| ("name".into(), name)));
+    }
+    let form = Form::Tree(&value);
+    let kind = form.read::<Head>().ok().and_then(|head| identify::kind(&head, form, hints));
+    // A kubeconfig or a kustomization has a kind too, but no name.
+    let Some(kind) = kind.filter(|kind| kinds::named(kind).is_some() || value["metadata"].get("name").is_some()) else {
+        return Item::Record(value);
+    };
+    let mut object = AnyFound::read(form, &kind, place);
+    if let Ok(AnyFound::Other(other)) = &mut object
+        && keeps_body(&kind)
+    {
+        Arc::make_mut(&mut other.data).body = value.clone();
+    }
+    match (written_subject(&value, &kind), object) {
+        (Some(subject), object) => {
+            let manifest = Manifest {
+                subject,
+                body: value,
+                non_strings: non_strings(text),
+                unreadable: object.as_ref().err().cloned(),
+            };
+            Item::Manifest(place.wrap(&kind, manifest), object.ok())
+        }
+        (None, Ok(object)) => Item::Live(object),
+        (None, Err(reason)) => unreadable(text, place.origin.line, reason),
+    }
+}
+
+/// The subject of an object that shows no sign of having been through an API server.
+fn written_subject(value: &Value, kind: &str) -> Option<Subject> {
+    #[derive(Default, Deserialize)]
+    #[serde(default, rename_all = "camelCase")]
+    struct Signs {
+        name: Str,
+        namespace: Str,
+        uid: Str,
+        resource_version: Str,
+        creation_timestamp: Str,
+    }
+    let signs: Signs = lenient::from_value(&value["metadata"]).ok()?;
+    let has_status =
+        ["phase", "conditions", "observedGeneration"].iter().any(|field| value["status"].get(field).is_some());
+    let is_live = has_status
+        || kind == "Event"
+        || [&signs.uid, &signs.resource_version, &signs.creation_timestamp].iter().any(|sign| !sign.is_empty());
+    (!is_live && !signs.name.is_empty()).then(|| Subject::new(kind, &signs.namespace, &signs.name))
+}
+
+/// kubectl reads YAML 1.1, in which `yes`, `off` and `1_000` are not strings either.
+fn non_strings(text: &str) -> Vec<(String, String)> {
+    static NON_STRING: LazyLock<Regex> = LazyLock::new(|| {
+        let boolean = "[yYnN]|[Yy]es|YES|[Nn]o|NO|[Tt]rue|TRUE|[Ff]alse|FALSE|[Oo]n|ON|[Oo]ff|OFF";
+        let number = r"[-+]?(?:\d[\d_]*(?:\.[\d_]*)?|\.\d+)(?:[eE][-+]?\d{1,2})?|[-+]?0x[\da-fA-F_]+|[-+]?0o[0-7_]+|[-+]?0b[01_]+";
+        Regex::new(&format!("^(?:{boolean}|{number})$")).expect("valid")
+    });
+    let mut found = Vec::new();
+    outline::visit(text, |field| {
+        found.extend(
+            field.plain.filter(|plain| NON_STRING.is_match(plain)).map(|plain| (field.path.into(), plain.into())),
+        );
+        ControlFlow::Continue(())
+    });
+    found
+}
+
+pub fn unreadable(text: &str, line: u32, reason: String) -> Item {
+    Item::Unreadable(Unreadable { subject: identify::salvage(text), line, reason })
+}

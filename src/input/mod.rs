@@ -1,0 +1,36 @@
+//! From bytes to snapshots: walk the input, sniff each file, cut lists into items, and parse them on rayon.
+
+mod assemble;
+mod bundle;
+pub mod cut;
+mod identify;
+mod item;
+pub mod layout;
+pub mod limits;
+mod listing;
+mod load;
+mod merge;
+pub mod quote;
+pub mod recognise;
+pub mod reread;
+pub mod source;
+pub mod yaml;
+
+pub use bundle::{Integrity, integrity};
+pub use limits::Limits;
+pub use load::{Options, load};
+pub use source::Input;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot read {name}: {source}; check the path and its permissions")]
+    Open { name: String, source: std::io::Error },
+    #[error("{name} is refused: {reason}")]
+    Refused { name: String, reason: String },
+    #[error("{name} is a bundle of format version {version}, and this inquest reads up to version {newest}; use a newer inquest", newest = crate::model::FORMAT_VERSION)]
+    NewerFormat { name: String, version: u64 },
+    #[error(
+        "{first} and {second} are dumps of different clusters; give each cluster's folder or archive as an input of its own"
+    )]
+    MixedClusters { first: String, second: String },
+}

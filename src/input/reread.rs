@@ -1,0 +1,93 @@
+//! Reading objects a second time. A snapshot keeps where each object came from, not its text.
+
+use std::io::{self, Read};
+use std::ops::ControlFlow;
+
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+use serde_json::Value;
+
+use super::source::{self, Entry};
+use super::{Error, Input, Limits, yaml};
+use crate::model::{Dossier, Origin};
+
+/// How much text is gathered before it is handed to rayon.
+const BATCH_SIZE: usize = 4 << 20;
+
+/// The inputs behind a dossier.
+#[derive(Clone, Copy)]
+pub struct Sources<'a> {
+    pub inputs: &'a [Input],
+    pub dossier: &'a Dossier,
+    pub limits: &'a Limits,
+}
+
+impl Sources<'_> {
+    /// Hands over the bytes of each origin, in one pass over each input that holds any.
+    /// The origins must be sorted and distinct.
+    pub fn stream(&self, origins: &[Origin], mut visit: impl FnMut(Origin, &mut dyn Read)) -> Result<(), Error> {
+        let files = &self.dossier.files;
+        for mut wanted in origins.chunk_by(|a, b| self.dossier.file(a.file).input == self.dossier.file(b.file).input) {
+            let input = self.dossier.file(wanted[0].file).input;
+            let mut id = files.partition_point(|file| file.input < input) as u32;
+            let mut on_file = |entry: Entry| {
+                let here;
+                (here, wanted) = wanted.split_at(wanted.partition_point(|origin| origin.file.0 == id));
+                id += 1;
+                let (mut reader, mut at) = (io::BufReader::with_capacity(128 << 10, source::decoded(entry.reader)), 0);
+                for origin in here {
+                    let len = if origin.len == u32::MAX { u64::MAX } else { origin.len.into() };
+                    skip(&mut reader, origin.offset.saturating_sub(at));
+                    let mut part = reader.by_ref().take(len);
+                    visit(*origin, &mut part);
+                    at = origin.offset + (len - part.limit());
+                }
+                if wanted.is_empty() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            };
+            self.inputs[input].walk(self.limits, &ProgressBar::hidden(), &mut on_file)?;
+        }
+        Ok(())
+    }
+
+    /// Maps the text of each object on rayon. The result is sorted by origin, with each origin once.
+    pub fn map<T: Send>(
+        &self,
+        origins: impl IntoIterator<Item = Origin>,
+        map: impl Fn(Origin, &str) -> T + Sync,
+    ) -> Result<Vec<(Origin, T)>, Error> {
+        let mut origins: Vec<_> = origins.into_iter().collect();
+        origins.sort_unstable();
+        origins.dedup();
+        let (mut mapped, mut batch, mut size) = (Vec::with_capacity(origins.len()), Vec::new(), 0);
+        let mut flush = |batch: &mut Vec<(Origin, Vec<u8>)>| {
+            mapped.par_extend(
+                batch.par_drain(..).map(|(origin, mut bytes)| (origin, map(origin, &yaml::standalone(&mut bytes)))),
+            );
+        };
+        self.stream(&origins, |origin, reader| {
+            let mut bytes = Vec::with_capacity(origin.len as usize);
+            // An input that has changed since it was loaded gives less text, which `map` takes as it comes.
+            size += reader.read_to_end(&mut bytes).unwrap_or(0);
+            batch.push((origin, bytes));
+            if size > BATCH_SIZE {
+                flush(&mut batch);
+                size = 0;
+            }
+        })?;
+        flush(&mut batch);
+        Ok(mapped)
+    }
+
+    /// Each object whole, or null for one that is past a limit.
+    pub fn values(&self, origins: impl IntoIterator<Item = Origin>) -> Result<Vec<(Origin, Value)>, Error> {
+        self.map(origins, |_, text| yaml::to_value(text, self.limits).unwrap_or_default())
+    }
+}
+
+fn skip(reader: &mut impl io::BufRead, mut bytes: u64) {
+    while let (1.., Ok(available @ 1..)) = (bytes, reader.fill_buf().map(<[u8]>::len)) {
+        let step = bytes.min(available as u64);
+        reader.consume(step as usize);
+        bytes -= step;
+    }
+}

@@ -1,0 +1,372 @@
+//! A deserializer for the regular block style that kubectl prints.
+//!
+//! It passes over fields that the target type ignores by their indentation alone. It never guesses: whatever it
+//! does not fully understand is [`Unsure`], and the caller turns to the general parser.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::de::value::BorrowedStrDeserializer;
+use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+
+use super::lines::{indent_at, next_shallow, next_special};
+use super::scalar::{self, Plain};
+
+#[derive(Debug, thiserror::Error)]
+#[error("not in kubectl's regular block style")]
+pub struct Unsure;
+
+impl de::Error for Unsure {
+    fn custom<T: fmt::Display>(_: T) -> Self {
+        Self
+    }
+}
+
+type Result<T> = std::result::Result<T, Unsure>;
+
+/// The indent of the end of the text, which closes every block.
+const END: isize = -1;
+/// The general parser refuses a longer key.
+const LONGEST_KEY: usize = 1000;
+
+/// Reads a text that holds one block mapping.
+pub fn from_str<'a, T: de::Deserialize<'a>>(text: &'a str, max_depth: usize) -> Result<T> {
+    let mut reader = Reader { text, at: 0, indent: 0, depth_left: max_depth };
+    reader.enter_line(0);
+    let value = T::deserialize(Node { reader: &mut reader, parent: END, place: Place::Root })?;
+    if reader.indent == END { Ok(value) } else { Err(Unsure) }
+}
+
+/// Between nodes, `at` is the first content of a line and `indent` its column.
+struct Reader<'a> {
+    text: &'a str,
+    at: usize,
+    indent: isize,
+    depth_left: usize,
+}
+
+impl<'a> Reader<'a> {
+    #[inline]
+    fn byte(&self, at: usize) -> u8 {
+        self.text.as_bytes().get(at).copied().unwrap_or(b'\n')
+    }
+
+    /// Moves to the first content at or after the line that starts at `start`, and tells whether it was on that line.
+    #[inline]
+    fn enter_line(&mut self, mut start: usize) -> bool {
+        let first = start;
+        while start < self.text.len() {
+            let indent = indent_at(self.text.as_bytes(), start);
+            if !matches!(self.byte(start + indent), b'\n' | b'#') {
+                (self.at, self.indent) = (start + indent, indent as isize);
+                return start == first;
+            }
+            start = self.line_end(start) + 1;
+        }
+        (self.at, self.indent) = (self.text.len(), END);
+        true
+    }
+
+    fn line_end(&self, from: usize) -> usize {
+        memchr::memchr(b'\n', &self.text.as_bytes()[from..]).map_or(self.text.len(), |found| from + found)
+    }
+
+    /// The start of the first line, other than a blank one, that is not deeper than `parent`.
+    #[inline]
+    fn block_end(&self, parent: isize) -> usize {
+        let mut from = self.at;
+        while let Some(start) = next_shallow(self.text.as_bytes(), from, parent.max(0) as usize) {
+            if self.byte(start + indent_at(self.text.as_bytes(), start)) != b'\n' {
+                return start;
+            }
+            from = start;
+        }
+        self.text.len()
+    }
+
+    #[inline]
+    fn at_dash(&self) -> bool {
+        self.byte(self.at) == b'-' && self.byte(self.at + 1) == b' '
+    }
+
+    /// Where the plain text at `at` ends: at the end of its line, or at a colon that makes it a key.
+    #[inline]
+    fn plain_end(&self) -> Result<usize> {
+        let mut at = self.at;
+        loop {
+            at = next_special(self.text.as_bytes(), at);
+            match self.byte(at) {
+                b'\n' => break,
+                b':' if matches!(self.byte(at + 1), b' ' | b'\n') => break,
+                b'#' if at == 0 || self.byte(at - 1) == b' ' => return Err(Unsure),
+                b':' | b'#' => at += 1,
+                _ => at += self.text[at..].chars().next().filter(|&c| scalar::is_ordinary(c)).ok_or(Unsure)?.len_utf8(),
+            }
+        }
+        if at > self.at && self.byte(at - 1) != b' ' { Ok(at) } else { Err(Unsure) }
+    }
+
+    #[inline]
+    fn starts_plain(&self) -> bool {
+        match self.byte(self.at) {
+            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' => true,
+            b'-' => !matches!(self.byte(self.at + 1), b' ' | b'\n'),
+            first => !b" \n?:,[]{}#&*!|>'\"%@`".contains(&first),
+        }
+    }
+
+    /// The key at `at`, and where its colon ends.
+    #[inline]
+    fn key(&self) -> Result<(&'a str, usize)> {
+        let (key, colon) = if self.starts_plain() {
+            let end = self.plain_end()?;
+            (&self.text[self.at..end], end)
+        } else if self.byte(self.at) == b'"' {
+            let close = self.at + 1 + self.text[self.at + 1..].find('"').ok_or(Unsure)?;
+            let Some(Cow::Borrowed(key)) = scalar::quoted(&self.text[self.at..=close]) else { return Err(Unsure) };
+            (key, close + 1)
+        } else {
+            return Err(Unsure);
+        };
+        let is_key = self.byte(colon) == b':' && matches!(self.byte(colon + 1), b' ' | b'\n');
+        let is_marker = self.indent == 0 && (key.starts_with("---") || key.starts_with("..."));
+        if is_key && !is_marker && key != "<<" && key.len() < LONGEST_KEY { Ok((key, colon + 1)) } else { Err(Unsure) }
+    }
+
+    #[inline]
+    fn plain(&mut self, parent: isize) -> Result<Shape<'a>> {
+        let mut text = Cow::Borrowed(self.plain_line(parent)?);
+        while self.indent > parent {
+            text.to_mut().push(' ');
+            text.to_mut().push_str(self.plain_line(parent)?);
+        }
+        Ok(match scalar::resolve(&text).ok_or(Unsure)? {
+            Plain::Null => Shape::Null,
+            Plain::Bool(value) => Shape::Bool(value),
+            Plain::Unsigned(value) => Shape::Unsigned(value),
+            Plain::Text => Shape::Text(text),
+        })
+    }
+
+    #[inline]
+    fn plain_line(&mut self, parent: isize) -> Result<&'a str> {
+        let (start, end) = (self.at, self.plain_end()?);
+        let is_whole_line = self.byte(end) == b'\n';
+        // A blank line or a comment changes what a continuation line means.
+        let is_regular = self.enter_line(end + 1) || self.indent <= parent;
+        if is_whole_line && is_regular { Ok(&self.text[start..end]) } else { Err(Unsure) }
+    }
+
+    fn other_scalar(&mut self, parent: isize) -> Result<Shape<'a>> {
+        let end = self.block_end(parent);
+        let text = &self.text[self.at..end];
+        let shape = match text.trim_end_matches([' ', '\n']) {
+            "{}" => Shape::EmptyMap,
+            "[]" => Shape::EmptySeq,
+            quoted if quoted.starts_with(['"', '\'']) => Shape::Text(scalar::quoted(quoted).ok_or(Unsure)?),
+            _ => {
+                let (header, body) = text.split_once('\n').ok_or(Unsure)?;
+                Shape::Text(scalar::literal(header, body, parent as usize).ok_or(Unsure)?.into())
+            }
+        };
+        self.enter_line(end);
+        Ok(shape)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Root,
+    AfterColon,
+    AfterDash,
+}
+
+enum Shape<'a> {
+    Map,
+    Seq,
+    EmptyMap,
+    EmptySeq,
+    Null,
+    Bool(bool),
+    Unsigned(u64),
+    Text(Cow<'a, str>),
+}
+
+/// A value that has not been read yet.
+struct Node<'r, 'a> {
+    reader: &'r mut Reader<'a>,
+    parent: isize,
+    place: Place,
+}
+
+impl<'r, 'a> Node<'r, 'a> {
+    /// Consumes a scalar, or moves to the first entry of a collection.
+    #[inline]
+    fn open(self) -> Result<Opened<'r, 'a>> {
+        let Self { reader, parent, place } = self;
+        let shape = if place == Place::Root {
+            if reader.indent == END { return Err(Unsure) } else { Shape::Map }
+        } else if place == Place::AfterColon && reader.byte(reader.at) == b'\n' {
+            reader.enter_line(reader.at + 1);
+            match reader.indent - parent {
+                0.. if reader.at_dash() => Shape::Seq,
+                1.. => Shape::Map,
+                _ => Shape::Null,
+            }
+        } else if place == Place::AfterDash && reader.key().is_ok() {
+            Shape::Map
+        } else if place == Place::AfterDash && reader.at_dash() {
+            Shape::Seq
+        } else {
+            reader.at += usize::from(place == Place::AfterColon);
+            if reader.starts_plain() { reader.plain(parent)? } else { reader.other_scalar(parent)? }
+        };
+        Ok(Opened { reader, shape })
+    }
+
+    #[inline]
+    fn skip(self) -> Result<()> {
+        let reader = self.reader;
+        let start = reader.at + usize::from(self.place == Place::AfterColon && reader.byte(reader.at) == b' ');
+        // Anchors and flow collections can be costly, so they go where the limits are checked.
+        let is_costly = match reader.byte(start) {
+            b'[' | b'{' => !matches!(reader.byte(start + 1), b']' | b'}'),
+            first => matches!(first, b'&' | b'*'),
+        };
+        if is_costly || self.place == Place::Root {
+            return Err(Unsure);
+        }
+        let may_be_list = self.place == Place::AfterColon && reader.byte(reader.at) == b'\n';
+        loop {
+            reader.enter_line(reader.block_end(self.parent));
+            if reader.indent < self.parent || reader.indent == self.parent && !(may_be_list && reader.at_dash()) {
+                return Ok(());
+            }
+        }
+    }
+}
+
+struct Opened<'r, 'a> {
+    reader: &'r mut Reader<'a>,
+    shape: Shape<'a>,
+}
+
+impl<'a> Opened<'_, 'a> {
+    #[inline]
+    fn visit<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
+        match self.shape {
+            Shape::Map | Shape::EmptyMap => self.block(|block| visitor.visit_map(block)),
+            Shape::Seq | Shape::EmptySeq => self.block(|block| visitor.visit_seq(block)),
+            Shape::Null => visitor.visit_unit(),
+            Shape::Bool(value) => visitor.visit_bool(value),
+            Shape::Unsigned(value) => visitor.visit_u64(value),
+            Shape::Text(Cow::Borrowed(text)) => visitor.visit_borrowed_str(text),
+            Shape::Text(Cow::Owned(text)) => visitor.visit_string(text),
+        }
+    }
+
+    #[inline]
+    fn block<T>(self, visit: impl FnOnce(Block<'_, 'a>) -> Result<T>) -> Result<T> {
+        let indent = if matches!(self.shape, Shape::Map | Shape::Seq) { self.reader.indent } else { isize::MAX };
+        self.reader.depth_left = self.reader.depth_left.checked_sub(1).ok_or(Unsure)?;
+        let value = visit(Block { reader: self.reader, indent });
+        self.reader.depth_left += 1;
+        value
+    }
+
+    /// Reads a null as the empty value of the wanted type, and is unsure of any other mismatch.
+    #[inline]
+    fn visit_as<V: Visitor<'a>>(mut self, empty: Shape<'a>, visitor: V) -> Result<V::Value> {
+        match (&self.shape, &empty) {
+            (Shape::Null, _) => self.shape = empty,
+            (Shape::Map | Shape::EmptyMap, Shape::EmptyMap) | (Shape::Seq | Shape::EmptySeq, Shape::EmptySeq) => {}
+            (Shape::Text(_), Shape::Text(_)) => {}
+            _ => return Err(Unsure),
+        }
+        self.visit(visitor)
+    }
+}
+
+/// Implements `Deserializer` for a type whose `$open` gives an [`Opened`].
+macro_rules! deserializer {
+    ($type:ident, |$node:ident| $open:expr, $skip:expr) => {
+        impl<'a> de::Deserializer<'a> for $type<'_, 'a> {
+            type Error = Unsure;
+
+            deserializer!(@methods $node, $open;
+                deserialize_any() => |opened, visitor| opened.visit(visitor);
+                deserialize_str() => |opened, visitor| opened.visit_as(Shape::Text(Cow::Borrowed("")), visitor);
+                deserialize_string() => |opened, visitor| opened.visit_as(Shape::Text(Cow::Borrowed("")), visitor);
+                deserialize_seq() => |opened, visitor| opened.visit_as(Shape::EmptySeq, visitor);
+                deserialize_map() => |opened, visitor| opened.visit_as(Shape::EmptyMap, visitor);
+                deserialize_struct(&'static str, &'static [&'static str]) => |opened, visitor| opened.visit_as(Shape::EmptyMap, visitor);
+                deserialize_newtype_struct(&'static str) => |opened, visitor| visitor.visit_newtype_struct(opened);
+                deserialize_option() => |opened, visitor| match opened.shape {
+                    Shape::Null => visitor.visit_none(),
+                    _ => visitor.visit_some(opened),
+                };
+            );
+
+            #[inline]
+            fn deserialize_ignored_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
+                $skip(self, visitor)
+            }
+
+            serde::forward_to_deserialize_any! {
+                <W: Visitor<'a>>
+                bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char bytes byte_buf unit unit_struct tuple tuple_struct enum identifier
+            }
+        }
+    };
+    (@methods $node:ident, $open:expr; $($method:ident($($unused:ty),*) => |$opened:ident, $visitor:ident| $body:expr;)+) => {$(
+        #[inline]
+        fn $method<V: Visitor<'a>>(self, $(_: $unused,)* $visitor: V) -> Result<V::Value> {
+            let $node = self;
+            let $opened = $open;
+            $body
+        }
+    )+};
+}
+
+deserializer!(Node, |node| node.open()?, |node: Self, visitor: V| node.skip().and_then(|()| visitor.visit_unit()));
+deserializer!(Opened, |opened| opened, Self::visit);
+
+/// The entries of a mapping or a sequence at one indent. An empty one has an indent that no line reaches.
+struct Block<'r, 'a> {
+    reader: &'r mut Reader<'a>,
+    indent: isize,
+}
+
+impl<'a> MapAccess<'a> for Block<'_, 'a> {
+    type Error = Unsure;
+
+    #[inline]
+    fn next_key_seed<K: DeserializeSeed<'a>>(&mut self, seed: K) -> Result<Option<K::Value>> {
+        if self.reader.indent != self.indent {
+            return if self.reader.indent < self.indent { Ok(None) } else { Err(Unsure) };
+        }
+        let (key, end) = self.reader.key()?;
+        self.reader.at = end;
+        seed.deserialize(BorrowedStrDeserializer::new(key)).map(Some)
+    }
+
+    #[inline]
+    fn next_value_seed<V: DeserializeSeed<'a>>(&mut self, seed: V) -> Result<V::Value> {
+        seed.deserialize(Node { reader: self.reader, parent: self.indent, place: Place::AfterColon })
+    }
+}
+
+impl<'a> SeqAccess<'a> for Block<'_, 'a> {
+    type Error = Unsure;
+
+    #[inline]
+    fn next_element_seed<T: DeserializeSeed<'a>>(&mut self, seed: T) -> Result<Option<T::Value>> {
+        if self.reader.indent != self.indent || !self.reader.at_dash() {
+            return if self.reader.indent <= self.indent { Ok(None) } else { Err(Unsure) };
+        }
+        // What follows the dash reads like a line of its own, two columns in.
+        self.reader.at += 2;
+        self.reader.indent += 2;
+        seed.deserialize(Node { reader: self.reader, parent: self.indent, place: Place::AfterDash }).map(Some)
+    }
+}

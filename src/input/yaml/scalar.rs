@@ -1,0 +1,129 @@
+//! Decoding the scalars that kubectl prints. `None` means "not sure", and hands the item to the general parser.
+
+use std::borrow::Cow;
+
+/// What a plain scalar stands for.
+pub enum Plain {
+    Null,
+    Bool(bool),
+    Unsigned(u64),
+    Text,
+}
+
+#[inline]
+pub fn resolve(text: &str) -> Option<Plain> {
+    match text.as_bytes().first()? {
+        b'0'..=b'9' | b'+' | b'-' | b'.' => number(text),
+        _ => Some(match text {
+            "null" | "Null" | "NULL" | "~" => Plain::Null,
+            "true" | "True" | "TRUE" => Plain::Bool(true),
+            "false" | "False" | "FALSE" => Plain::Bool(false),
+            _ => Plain::Text,
+        }),
+    }
+}
+
+fn number(text: &str) -> Option<Plain> {
+    if text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return (text == "0" || !text.starts_with('0')).then(|| text.parse().ok().map(Plain::Unsigned))?;
+    }
+    let digits = text.trim_start_matches(['+', '-']);
+    let has_radix = matches!(digits.as_bytes(), [b'0', b'x' | b'o' | b'b', ..]);
+    let is_special = digits.eq_ignore_ascii_case(".inf") || digits.eq_ignore_ascii_case(".nan");
+    (!has_radix && !is_special && text.parse::<f64>().is_err()).then_some(Plain::Text)
+}
+
+/// Whether a character stands for itself. YAML forbids some, and treats others as spaces or line breaks.
+pub fn is_ordinary(character: char) -> bool {
+    !character.is_control() && !matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+fn all_ordinary(text: &str) -> bool {
+    let is_simple = |byte: u8| (0x20..0x7f).contains(&byte) | (byte == b'\n');
+    text.bytes().fold(true, |simple, byte| simple & is_simple(byte))
+        || text.chars().all(|c| c == '\n' || is_ordinary(c))
+}
+
+/// Decodes a quoted scalar that fills `text`, which starts and ends with its quotes.
+pub fn quoted(text: &str) -> Option<Cow<'_, str>> {
+    let quote = text.chars().next()?;
+    let body = text[1..].strip_suffix(quote).filter(|body| all_ordinary(body))?;
+    if memchr::memchr3(quote as u8, b'\\', b'\n', body.as_bytes()).is_none() {
+        return Some(Cow::Borrowed(body));
+    }
+    let mut out = String::with_capacity(body.len());
+    // Folding drops the spaces before a line break, but not escaped ones.
+    let mut kept = 0;
+    let mut rest = body.chars();
+    while let Some(character) = rest.next() {
+        match character {
+            '\n' => {
+                out.truncate(kept);
+                let blank_lines = skip_breaks(&mut rest);
+                out.extend(std::iter::repeat_n(if blank_lines == 0 { ' ' } else { '\n' }, blank_lines.max(1)));
+            }
+            '\'' if quote == '\'' => out.push(rest.next().filter(|&next| next == '\'')?),
+            '"' if quote == '"' => return None,
+            '\\' if quote == '"' => match rest.next()? {
+                '\n' => out.extend(std::iter::repeat_n('\n', skip_breaks(&mut rest))),
+                escape => out.push(unescape(escape, &mut rest)?),
+            },
+            other => out.push(other),
+        }
+        if character != ' ' {
+            kept = out.len();
+        }
+    }
+    Some(Cow::Owned(out))
+}
+
+/// Passes the white space after a line break, and counts the blank lines in it.
+fn skip_breaks(rest: &mut std::str::Chars) -> usize {
+    let text = rest.as_str();
+    let after = text.trim_start_matches([' ', '\n']);
+    *rest = after.chars();
+    text[..text.len() - after.len()].matches('\n').count()
+}
+
+fn unescape(escape: char, rest: &mut std::str::Chars) -> Option<char> {
+    let digits = match escape {
+        'n' => return Some('\n'),
+        't' => return Some('\t'),
+        'r' => return Some('\r'),
+        'e' => return Some('\u{1b}'),
+        '"' | '\\' | ' ' | '/' => return Some(escape),
+        'x' => 2,
+        'u' => 4,
+        'U' => 8,
+        _ => return None,
+    };
+    char::from_u32((0..digits).try_fold(0, |code, _| Some(code * 16 + rest.next()?.to_digit(16)?))?)
+}
+
+/// Decodes a `|` scalar from its header and the lines below it.
+pub fn literal(header: &str, body: &str, parent_indent: usize) -> Option<String> {
+    let (digit, chomping) = match header.as_bytes() {
+        [b'|'] => (None, b' '),
+        [b'|', chomping @ (b'-' | b'+')] => (None, *chomping),
+        [b'|', digit @ b'1'..=b'9'] => (Some(digit - b'0'), b' '),
+        [b'|', digit @ b'1'..=b'9', chomping @ (b'-' | b'+')] => (Some(digit - b'0'), *chomping),
+        _ => return None,
+    };
+    let first =
+        body.lines().next().filter(|first| !first.trim().is_empty() && body.ends_with('\n') && all_ordinary(body))?;
+    let indent =
+        digit.map_or(first.len() - first.trim_start_matches(' ').len(), |digit| parent_indent + usize::from(digit));
+    let mut out = String::with_capacity(body.len());
+    for line in body.lines() {
+        let (margin, content) = line.split_at_checked(indent.min(line.len()))?;
+        if margin.bytes().any(|byte| byte != b' ') {
+            return None;
+        }
+        out.push_str(content);
+        out.push('\n');
+    }
+    if chomping != b'+' {
+        out.truncate(out.trim_end_matches('\n').len() + usize::from(chomping == b' '));
+    }
+    Some(out)
+}

@@ -1,0 +1,155 @@
+//! What was collected. Not collected is not absent, so rules ask here before they conclude from absence.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Str;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Extent {
+    Complete,
+    Partial,
+    NotCollected,
+}
+
+/// Something that the evidence cannot tell.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+pub struct Gap {
+    /// What is missing or unreadable.
+    pub about: String,
+    pub reason: String,
+    /// The input itself is damaged here, as against merely not holding something.
+    pub damage: bool,
+}
+
+impl Gap {
+    pub fn new(about: impl Into<String>, reason: impl Into<String>) -> Self {
+        Self { about: about.into(), reason: reason.into(), damage: false }
+    }
+
+    pub fn damage(about: impl Into<String>, reason: impl Into<String>) -> Self {
+        Self { damage: true, ..Self::new(about, reason) }
+    }
+}
+
+/// What is known of one kind in one scope.
+#[derive(Debug, Default, Clone)]
+struct Scope {
+    listed: bool,
+    /// Why the list cannot be trusted to be whole.
+    flaw: Option<String>,
+    /// Why the collector could not read it.
+    refusal: Option<String>,
+}
+
+/// Per kind, the scope of all namespaces (keyed by the empty name) and those of single namespaces.
+/// Sources other than Kubernetes go by their manifest name, such as `gcloud/operations`.
+#[derive(Debug, Default, Clone)]
+pub struct Coverage(BTreeMap<Str, BTreeMap<Str, Scope>>);
+
+impl Coverage {
+    /// Records a whole list. An empty namespace means all of them, here and below.
+    pub fn listed(&mut self, kind: &str, namespace: &str) {
+        self.scope(kind, namespace).listed = true;
+    }
+
+    /// Records that some objects are missing or unreadable.
+    pub fn flawed(&mut self, kind: &str, namespace: &str, reason: &str) {
+        self.scope(kind, namespace).flaw.get_or_insert_with(|| reason.into());
+    }
+
+    /// Records that a read was tried and failed.
+    pub fn refused(&mut self, kind: &str, namespace: &str, reason: &str) {
+        self.scope(kind, namespace).refusal = Some(reason.into());
+    }
+
+    /// Stops trusting a list of all namespaces for any namespace that was not listed by itself.
+    pub fn narrow(&mut self, kind: &str) {
+        self.scope(kind, "").listed = false;
+    }
+
+    pub fn merge(&mut self, other: Coverage) {
+        for (kind, scopes) in other.0 {
+            for (namespace, theirs) in scopes {
+                let ours = self.scope(&kind, &namespace);
+                ours.listed |= theirs.listed;
+                ours.flaw = ours.flaw.take().or(theirs.flaw);
+                ours.refusal = ours.refusal.take().or(theirs.refusal);
+            }
+        }
+    }
+
+    pub fn extent(&self, kind: &str, namespace: &str) -> Extent {
+        if self.scopes(kind, namespace).any(|scope| scope.flaw.is_some()) {
+            Extent::Partial
+        } else if self.scopes(kind, namespace).any(|scope| scope.listed) {
+            Extent::Complete
+        } else if namespace.is_empty()
+            && self.0.get(kind).is_some_and(|scopes| scopes.values().any(|scope| scope.listed))
+        {
+            Extent::Partial
+        } else {
+            Extent::NotCollected
+        }
+    }
+
+    /// Whether an object that is not in the snapshot does not exist.
+    pub fn is_complete(&self, kind: &str, namespace: &str) -> bool {
+        self.extent(kind, namespace) == Extent::Complete
+    }
+
+    /// Why a kind is not complete, as the end of a sentence.
+    pub fn shortfall(&self, kind: &str, namespace: &str) -> String {
+        let stated =
+            self.scopes(kind, namespace).find_map(|scope| scope.flaw.clone().or_else(|| scope.refusal.clone()));
+        stated.unwrap_or_else(|| match self.extent(kind, namespace) {
+            Extent::Partial => "only some namespaces were collected".into(),
+            _ => "not collected".into(),
+        })
+    }
+
+    /// Every kind that anything is known of, with the namespaces that were recorded by name.
+    pub fn kinds(&self) -> impl Iterator<Item = (&str, impl Iterator<Item = &str>)> {
+        self.0
+            .iter()
+            .map(|(kind, scopes)| (kind.as_str(), scopes.keys().map(Str::as_str).filter(|name| !name.is_empty())))
+    }
+
+    fn scope(&mut self, kind: &str, namespace: &str) -> &mut Scope {
+        self.0.entry(kind.into()).or_default().entry(namespace.into()).or_default()
+    }
+
+    fn scopes(&self, kind: &str, namespace: &str) -> impl Iterator<Item = &Scope> {
+        let scopes = self.0.get(kind);
+        [namespace, ""].map(|name| scopes?.get(name)).into_iter().flatten()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_denied_list_is_complete_only_where_the_fallback_read_it() {
+        let mut coverage = Coverage::default();
+        coverage.refused("Pod", "", "the collector was denied");
+        coverage.listed("Pod", "shop");
+        let extents = ["shop", "bank", ""].map(|namespace| coverage.extent("Pod", namespace));
+        assert_eq!(extents, [Extent::Complete, Extent::NotCollected, Extent::Partial]);
+        assert_eq!(coverage.shortfall("Pod", "bank"), "the collector was denied");
+    }
+
+    #[test]
+    fn a_flaw_outweighs_a_list() {
+        let mut coverage = Coverage::default();
+        coverage.listed("Pod", "");
+        coverage.flawed("Pod", "shop", "one is unreadable");
+        assert_eq!(
+            ["shop", "bank"].map(|namespace| coverage.extent("Pod", namespace)),
+            [Extent::Partial, Extent::Complete]
+        );
+    }
+}

@@ -1,0 +1,235 @@
+//! A finding: what is wrong, the proof, and what to do about it.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Evidence, Subject};
+
+/// A finding code and its manual entry, which `explain` and the catalogue in the docs print.
+#[derive(Debug)]
+pub struct Code {
+    /// Public and permanent.
+    pub id: &'static str,
+    /// One line: what it means.
+    pub title: &'static str,
+    pub fires: &'static str,
+    /// The look-alikes that do not raise it.
+    pub quiet: &'static str,
+    pub advice: &'static str,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Worth knowing, or probably meant.
+    Info,
+    /// Degraded, or about to be.
+    Warning,
+    /// Traffic or an upgrade is failing now.
+    Critical,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Confidence {
+    Possible,
+    Likely,
+    Confirmed,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Active,
+    Resolved,
+}
+
+impl Severity {
+    pub fn as_str(self) -> &'static str {
+        ["info", "warning", "critical"][self as usize]
+    }
+}
+
+impl Confidence {
+    pub fn as_str(self) -> &'static str {
+        ["possible", "likely", "confirmed"][self as usize]
+    }
+}
+
+impl State {
+    pub fn as_str(self) -> &'static str {
+        ["active", "resolved"][self as usize]
+    }
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Finding {
+    /// Stable across runs and snapshots.
+    pub id: String,
+    pub code: &'static str,
+    pub severity: Severity,
+    pub confidence: Confidence,
+    pub state: State,
+    pub subject: Subject,
+    /// One sentence.
+    pub summary: String,
+    pub details: Vec<Detail>,
+    pub evidence: Vec<Evidence>,
+    /// The ids of the findings that explain this one.
+    pub caused_by: Vec<String>,
+    /// Objects that it takes down and that have no finding of their own, such as Ingresses.
+    pub affects: Vec<Subject>,
+    /// What else was considered, and why not.
+    pub ruled_out: Vec<String>,
+    pub fix: Vec<Fix>,
+    /// Commands that show whether the fix worked.
+    pub verify: Vec<String>,
+    /// When the fault began, where the objects tell.
+    #[schemars(with = "Option<String>")]
+    pub since: Option<Timestamp>,
+    #[serde(skip)]
+    pub links: Vec<Link>,
+}
+
+/// A labelled line of explanation.
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct Detail {
+    pub label: &'static str,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Fix {
+    pub text: String,
+    /// Complete and shell-quoted. Anything that the user must supply is marked `FILL_IN`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    /// What replaying the fix on the snapshot gave.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<String>,
+}
+
+impl Fix {
+    pub fn advice(text: impl Into<String>) -> Self {
+        Self { text: text.into(), command: None, outcome: None }
+    }
+
+    pub fn run(text: impl Into<String>, command: String) -> Self {
+        Self { command: Some(command), ..Self::advice(text) }
+    }
+
+    pub fn outcome(self, outcome: impl Into<String>) -> Self {
+        Self { outcome: Some(outcome.into()), ..self }
+    }
+}
+
+/// A real relation to another object. It becomes `caused_by` if that object has a matching finding.
+#[derive(Debug, Clone)]
+pub struct Link {
+    pub other: Subject,
+    /// Prefixes of the codes that count, such as `pod.` or `node.not-ready`.
+    pub codes: &'static [&'static str],
+    pub other_is_cause: bool,
+}
+
+impl Finding {
+    /// A confirmed, active finding.
+    pub fn new(code: &'static Code, severity: Severity, subject: Subject, summary: impl Into<String>) -> Self {
+        Self {
+            id: format!("{}:{}/{}/{}", code.id, subject.kind, subject.namespace(), subject.name),
+            code: code.id,
+            severity,
+            confidence: Confidence::Confirmed,
+            state: State::Active,
+            subject,
+            summary: summary.into(),
+            details: Vec::new(),
+            evidence: Vec::new(),
+            caused_by: Vec::new(),
+            affects: Vec::new(),
+            ruled_out: Vec::new(),
+            fix: Vec::new(),
+            verify: Vec::new(),
+            since: None,
+            links: Vec::new(),
+        }
+    }
+
+    /// Active, and above info.
+    pub fn is_loud(&self) -> bool {
+        self.state == State::Active && self.severity > Severity::Info
+    }
+
+    /// Tells apart findings of one code on one subject.
+    pub fn keyed(mut self, key: &str) -> Self {
+        self.id = format!("{}#{key}", self.id);
+        self
+    }
+
+    pub fn confidence(self, confidence: Confidence) -> Self {
+        Self { confidence, ..self }
+    }
+
+    pub fn since(self, since: Option<Timestamp>) -> Self {
+        Self { since, ..self }
+    }
+
+    pub fn detail(self, label: &'static str, text: impl Into<String>) -> Self {
+        self.details(label, [text.into()])
+    }
+
+    /// Adds a line for each text, so an `Option` adds one or none.
+    pub fn details(mut self, label: &'static str, texts: impl IntoIterator<Item = String>) -> Self {
+        self.details.extend(texts.into_iter().map(|text| Detail { label, text }));
+        self
+    }
+
+    pub fn cite(self, evidence: Evidence) -> Self {
+        self.cite_all([evidence])
+    }
+
+    pub fn cite_all(mut self, evidence: impl IntoIterator<Item = Evidence>) -> Self {
+        self.evidence.extend(evidence);
+        self
+    }
+
+    pub fn rule_out(mut self, suspects: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.ruled_out.extend(suspects.into_iter().map(Into::into));
+        self
+    }
+
+    pub fn fix(self, fix: Fix) -> Self {
+        self.fixes([fix])
+    }
+
+    pub fn fixes(mut self, fixes: impl IntoIterator<Item = Fix>) -> Self {
+        self.fix.extend(fixes);
+        self
+    }
+
+    pub fn verify(mut self, command: String) -> Self {
+        self.verify.push(command);
+        self
+    }
+
+    /// Names objects whose findings with these codes would be this one's cause.
+    pub fn because_of(self, others: impl IntoIterator<Item = Subject>, codes: &'static [&'static str]) -> Self {
+        self.linked(others, codes, true)
+    }
+
+    /// Names objects whose findings with these codes this one would cause.
+    pub fn explains(self, others: impl IntoIterator<Item = Subject>, codes: &'static [&'static str]) -> Self {
+        self.linked(others, codes, false)
+    }
+
+    fn linked(
+        mut self,
+        others: impl IntoIterator<Item = Subject>,
+        codes: &'static [&'static str],
+        other_is_cause: bool,
+    ) -> Self {
+        self.links.extend(others.into_iter().map(|other| Link { other, codes, other_is_cause }));
+        self
+    }
+}

@@ -1,0 +1,44 @@
+//! Small typed objects that hold only what rules read, the snapshot that owns them, and findings.
+
+pub mod clock;
+mod cluster;
+mod coverage;
+mod dossier;
+mod event;
+mod evidence;
+mod finding;
+pub mod kinds;
+mod labels;
+pub mod lenient;
+mod meta;
+mod node;
+mod pod;
+mod policy;
+pub mod quantity;
+pub mod refusal;
+mod service;
+mod snapshot;
+mod text;
+mod workload;
+
+pub use cluster::*;
+pub use coverage::*;
+pub use dossier::*;
+pub use event::*;
+pub use evidence::*;
+pub use finding::*;
+pub use labels::*;
+pub use meta::*;
+pub use node::*;
+pub use pod::*;
+pub use policy::*;
+pub use service::*;
+pub use snapshot::*;
+pub use text::*;
+pub use workload::*;
+
+/// A string that keeps up to 24 bytes inline, which covers most names, keys and label values.
+pub type Str = compact_str::CompactString;
+
+/// A list without spare capacity.
+pub type List<T> = Box<[T]>;

@@ -1,0 +1,72 @@
+//! Nodes.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::{Condition, Labels, List, Meta, Str, condition, resource};
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default)]
+pub struct Node {
+    pub metadata: Meta,
+    pub spec: NodeSpec,
+    pub status: NodeStatus,
+}
+resource!(Node);
+
+impl Node {
+    /// Whether it reports a Ready condition other than True.
+    pub fn is_down(&self) -> bool {
+        condition(&self.status.conditions, "Ready").is_some_and(|(_, ready)| !ready.is_true())
+    }
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default)]
+pub struct NodeSpec {
+    #[serde(rename = "providerID")]
+    pub provider_id: Str,
+    pub unschedulable: bool,
+    pub taints: List<Taint>,
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Taint {
+    pub key: Str,
+    pub value: Str,
+    pub effect: Str,
+    pub time_added: Option<Timestamp>,
+}
+
+impl fmt::Display for Taint {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let equals = if self.value.is_empty() { "" } else { "=" };
+        write!(f, "{}{equals}{}:{}", self.key, self.value, self.effect)
+    }
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct NodeStatus {
+    pub addresses: List<NodeAddress>,
+    pub allocatable: Labels,
+    pub capacity: Labels,
+    pub conditions: List<Condition>,
+    pub node_info: NodeInfo,
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default)]
+pub struct NodeAddress {
+    pub r#type: Str,
+    pub address: Str,
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct NodeInfo {
+    pub kubelet_version: Str,
+}

@@ -1,0 +1,299 @@
+//! Pods, and the pod spec that workload templates share.
+
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::{Condition, Labels, List, Meta, Port, Requirement, Selector, Str, Taint, condition, resource};
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default)]
+pub struct Pod {
+    pub metadata: Meta,
+    pub spec: PodSpec,
+    pub status: PodStatus,
+}
+resource!(Pod);
+
+impl Pod {
+    pub fn is_ready(&self) -> bool {
+        condition(&self.status.conditions, "Ready").is_some_and(|(_, ready)| ready.is_true())
+    }
+
+    /// Succeeded or Failed: it will never run again.
+    pub fn is_finished(&self) -> bool {
+        matches!(self.status.phase.as_str(), "Succeeded" | "Failed")
+    }
+
+    pub fn is_terminating(&self) -> bool {
+        self.metadata.deletion_timestamp.is_some()
+    }
+
+    /// Neither finished nor being deleted.
+    pub fn is_active(&self) -> bool {
+        !self.is_finished() && !self.is_terminating()
+    }
+
+    /// When it last became ready or stopped being so; its creation if it has no such condition.
+    pub fn readiness_changed(&self) -> Option<Timestamp> {
+        let ready = condition(&self.status.conditions, "Ready");
+        ready.and_then(|(_, ready)| ready.last_transition_time).or(self.metadata.creation_timestamp)
+    }
+
+    /// Init and main container statuses, each with the list's field name and its index there.
+    pub fn statuses(&self) -> impl Iterator<Item = (&'static str, usize, &ContainerStatus)> {
+        indexed("status.initContainerStatuses", &self.status.init_container_statuses)
+            .chain(indexed("status.containerStatuses", &self.status.container_statuses))
+    }
+}
+
+fn indexed<'a, T>(field: &'static str, list: &'a [T]) -> impl Iterator<Item = (&'static str, usize, &'a T)> {
+    list.iter().enumerate().map(move |(index, item)| (field, index, item))
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodSpec {
+    pub containers: List<Container>,
+    pub init_containers: List<Container>,
+    pub node_name: Str,
+    pub node_selector: Labels,
+    pub affinity: Affinity,
+    pub tolerations: List<Toleration>,
+    pub host_network: bool,
+    pub service_account_name: Str,
+    pub volumes: List<Volume>,
+}
+
+impl PodSpec {
+    /// Init and main containers, each with the list's field name (relative to the spec) and its index.
+    pub fn all_containers(&self) -> impl Iterator<Item = (&'static str, usize, &Container)> {
+        indexed("initContainers", &self.init_containers).chain(indexed("containers", &self.containers))
+    }
+
+    /// The containers that run for the pod's whole life: the main ones, then sidecars.
+    pub fn long_running(&self) -> impl Iterator<Item = &Container> {
+        self.containers.iter().chain(self.init_containers.iter().filter(|init| init.is_sidecar()))
+    }
+
+    pub fn tolerates(&self, taint: &Taint) -> bool {
+        self.tolerations.iter().any(|toleration| {
+            (toleration.effect.is_empty() || toleration.effect == taint.effect)
+                && (toleration.key.is_empty() || toleration.key == taint.key)
+                && (toleration.operator == "Exists" || toleration.value == taint.value)
+        })
+    }
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Container {
+    pub name: Str,
+    pub image: Str,
+    pub command: List<Str>,
+    pub args: List<Str>,
+    pub env: List<EnvVar>,
+    pub env_from: List<ConfigSource>,
+    pub ports: List<ContainerPort>,
+    pub resources: Resources,
+    pub readiness_probe: Option<Box<Probe>>,
+    pub liveness_probe: Option<Box<Probe>>,
+    pub startup_probe: Option<Box<Probe>>,
+    pub lifecycle: Lifecycle,
+    pub restart_policy: Str,
+}
+
+impl Container {
+    pub fn is_sidecar(&self) -> bool {
+        self.restart_policy == "Always"
+    }
+
+    pub fn probes(&self) -> impl Iterator<Item = (&'static str, &Probe)> {
+        [
+            ("readinessProbe", &self.readiness_probe),
+            ("livenessProbe", &self.liveness_probe),
+            ("startupProbe", &self.startup_probe),
+        ]
+        .into_iter()
+        .filter_map(|(field, probe)| Some((field, probe.as_deref()?)))
+    }
+}
+
+#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct EnvVar {
+    pub name: Str,
+    /// May hold a secret when the input was not masked, so never print it.
+    pub value: Str,
+    pub value_from: Option<Box<ConfigSource>>,
+}
+
+/// A reference from `env[].valueFrom` or `envFrom[]`.
+#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct ConfigSource {
+    #[serde(rename = "configMapRef", alias = "configMapKeyRef")]
+    pub config_map: Option<Named>,
+    #[serde(rename = "secretRef", alias = "secretKeyRef")]
+    pub secret: Option<Named>,
+}
+
+#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Named {
+    #[serde(alias = "claimName", alias = "secretName")]
+    pub name: Str,
+}
+
+#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ContainerPort {
+    pub name: Str,
+    pub container_port: u32,
+    pub host_port: u32,
+    pub protocol: Protocol,
+}
+
+/// A port's protocol, TCP when it is left out.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+pub struct Protocol(pub Str);
+
+impl Default for Protocol {
+    fn default() -> Self {
+        Self(Str::const_new("TCP"))
+    }
+}
+
+impl std::fmt::Display for Protocol {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default)]
+pub struct Resources {
+    pub requests: Labels,
+    pub limits: Labels,
+}
+
+#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Probe {
+    /// Absent for an exec probe.
+    #[serde(rename = "httpGet", alias = "tcpSocket", alias = "grpc")]
+    pub target: Option<ProbeTarget>,
+    pub timeout_seconds: u32,
+    pub initial_delay_seconds: u32,
+}
+
+#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct ProbeTarget {
+    pub path: Str,
+    pub port: Port,
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Lifecycle {
+    pub pre_stop: Option<IgnoredAny>,
+}
+
+#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Affinity {
+    pub node_affinity: Required<Option<NodeSelector>>,
+    pub pod_anti_affinity: Required<List<PodAffinityTerm>>,
+}
+
+/// The part of an affinity that can keep a pod from being scheduled.
+#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Required<T: Default> {
+    #[serde(rename = "requiredDuringSchedulingIgnoredDuringExecution")]
+    pub required: T,
+}
+
+#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct NodeSelector {
+    pub node_selector_terms: List<NodeSelectorTerm>,
+}
+
+#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct NodeSelectorTerm {
+    pub match_expressions: List<Requirement>,
+    pub match_fields: List<Requirement>,
+}
+
+#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodAffinityTerm {
+    pub label_selector: Option<Selector>,
+    pub topology_key: Str,
+}
+
+#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Toleration {
+    pub key: Str,
+    pub operator: Str,
+    pub value: Str,
+    pub effect: Str,
+}
+
+#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Volume {
+    pub persistent_volume_claim: Option<Named>,
+    pub config_map: Option<Named>,
+    pub secret: Option<Named>,
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodStatus {
+    pub phase: Str,
+    pub reason: Str,
+    pub message: Str,
+    #[serde(rename = "podIP")]
+    pub pod_ip: Str,
+    pub conditions: List<Condition>,
+    pub container_statuses: List<ContainerStatus>,
+    pub init_container_statuses: List<ContainerStatus>,
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ContainerStatus {
+    pub name: Str,
+    pub ready: bool,
+    pub restart_count: u32,
+    pub state: ContainerState,
+    pub last_state: ContainerState,
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default)]
+pub struct ContainerState {
+    pub waiting: Option<Box<StateDetail>>,
+    pub running: Option<Running>,
+    pub terminated: Option<Box<StateDetail>>,
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Running {
+    pub started_at: Option<Timestamp>,
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct StateDetail {
+    pub reason: Str,
+    pub message: Str,
+    pub exit_code: i32,
+    pub finished_at: Option<Timestamp>,
+}

@@ -1,0 +1,212 @@
+//! Services, and the two kinds that list their endpoints.
+
+use std::fmt;
+
+use serde::de::Visitor;
+use serde::{Deserialize, Deserializer};
+
+use super::{Condition, Labels, List, Meta, Protocol, Reference, Str, resource};
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default)]
+pub struct Service {
+    pub metadata: Meta,
+    pub spec: ServiceSpec,
+    pub status: ServiceStatus,
+}
+resource!(Service);
+
+impl Service {
+    pub fn is_load_balancer(&self) -> bool {
+        self.spec.r#type == "LoadBalancer"
+    }
+
+    pub fn is_headless(&self) -> bool {
+        self.spec.cluster_ip == "None"
+    }
+
+    /// Whether the endpoint controllers look for its pods. They ignore an ExternalName's selector.
+    pub fn selects_pods(&self) -> bool {
+        self.spec.r#type != "ExternalName" && !self.spec.selector.is_empty()
+    }
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ServiceSpec {
+    pub r#type: Str,
+    pub selector: Labels,
+    pub ports: List<ServicePort>,
+    #[serde(rename = "clusterIP")]
+    pub cluster_ip: Str,
+    pub ip_families: List<Str>,
+    pub ip_family_policy: Str,
+    #[serde(rename = "externalIPs")]
+    pub external_ips: List<Str>,
+    pub external_name: Str,
+    pub publish_not_ready_addresses: bool,
+    pub external_traffic_policy: Str,
+    pub health_check_node_port: u32,
+    pub load_balancer_class: Option<Str>,
+    #[serde(rename = "loadBalancerIP")]
+    pub load_balancer_ip: Str,
+}
+
+#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ServicePort {
+    pub name: Str,
+    pub port: u32,
+    pub protocol: Protocol,
+    target_port: Port,
+    pub node_port: u32,
+}
+
+impl ServicePort {
+    /// The target port, which defaults to the port itself.
+    pub fn target(&self) -> Port {
+        match &self.target_port {
+            Port::Number(0) => Port::Number(self.port),
+            target => target.clone(),
+        }
+    }
+}
+
+/// A port given by number or by name.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Port {
+    Number(u32),
+    Name(Str),
+}
+
+impl Default for Port {
+    fn default() -> Self {
+        Self::Number(0)
+    }
+}
+
+impl fmt::Display for Port {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Name(name) => name.fmt(f),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Port {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct NumberOrName;
+        impl Visitor<'_> for NumberOrName {
+            type Value = Port;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a port number or name")
+            }
+
+            fn visit_u64<E: serde::de::Error>(self, number: u64) -> Result<Port, E> {
+                number.try_into().map(Port::Number).map_err(E::custom)
+            }
+
+            fn visit_str<E>(self, name: &str) -> Result<Port, E> {
+                Ok(if name.is_empty() { Port::default() } else { Port::Name(name.into()) })
+            }
+
+            fn visit_unit<E>(self) -> Result<Port, E> {
+                Ok(Port::default())
+            }
+        }
+        deserializer.deserialize_any(NumberOrName)
+    }
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ServiceStatus {
+    pub load_balancer: LoadBalancerStatus,
+    pub conditions: List<Condition>,
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default)]
+pub struct LoadBalancerStatus {
+    pub ingress: List<LoadBalancerIngress>,
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default)]
+pub struct LoadBalancerIngress {
+    pub ip: Str,
+    pub hostname: Str,
+}
+
+impl LoadBalancerIngress {
+    pub fn address(&self) -> &str {
+        if self.ip.is_empty() { &self.hostname } else { &self.ip }
+    }
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct EndpointSlice {
+    pub metadata: Meta,
+    pub address_type: Str,
+    pub endpoints: List<Endpoint>,
+    pub ports: List<EndpointPort>,
+}
+
+impl EndpointSlice {
+    pub fn service_name(&self) -> Option<&str> {
+        self.metadata.labels.get("kubernetes.io/service-name")
+    }
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Endpoint {
+    pub addresses: List<Str>,
+    pub conditions: EndpointConditions,
+    pub node_name: Str,
+    pub target_ref: Reference,
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default)]
+pub struct EndpointConditions {
+    /// Unset means ready.
+    pub ready: Option<bool>,
+    pub serving: Option<bool>,
+    pub terminating: bool,
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default)]
+pub struct EndpointPort {
+    pub name: Str,
+    pub port: u32,
+}
+
+/// The legacy kind.
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default)]
+pub struct Endpoints {
+    pub metadata: Meta,
+    pub subsets: List<EndpointSubset>,
+}
+resource!(EndpointSlice, Endpoints);
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct EndpointSubset {
+    pub addresses: List<EndpointAddress>,
+    pub not_ready_addresses: List<EndpointAddress>,
+    pub ports: List<EndpointPort>,
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct EndpointAddress {
+    pub ip: Str,
+    pub node_name: Str,
+    pub target_ref: Reference,
+}

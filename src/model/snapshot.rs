@@ -1,0 +1,141 @@
+//! Everything known of one cluster at one time.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::*;
+
+/// An object of a kind without a type of its own.
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default)]
+pub struct Other {
+    pub metadata: Meta,
+    /// The whole object for the kinds that rules read, and null for the rest.
+    #[serde(skip)]
+    pub body: Value,
+}
+resource!(Other);
+
+/// An object that no API server has accepted yet, as it was written.
+#[derive(Debug, Clone)]
+pub struct Manifest {
+    pub subject: Subject,
+    pub body: Value,
+    /// Unquoted scalars that kubectl's YAML 1.1 reads as a number or a boolean, as (field, text).
+    pub non_strings: Vec<(String, String)>,
+    /// Why it could not be read as its kind.
+    pub unreadable: Option<String>,
+}
+
+/// Each list is sorted by namespace, name and kind, and holds an object once.
+#[derive(Debug, Default)]
+pub struct Snapshot {
+    /// The capture time, which is "now" for every rule. Unknown for an input with no time in it.
+    pub at: Option<Timestamp>,
+    pub cluster: ClusterId,
+    /// The API server's `gitVersion`.
+    pub server_version: Option<Str>,
+    pub pods: Vec<Found<Pod>>,
+    pub services: Vec<Found<Service>>,
+    pub slices: Vec<Found<EndpointSlice>>,
+    pub endpoints: Vec<Found<Endpoints>>,
+    pub workloads: Vec<Found<Workload>>,
+    pub nodes: Vec<Found<Node>>,
+    pub events: Vec<Found<Event>>,
+    pub network_policies: Vec<Found<NetworkPolicy>>,
+    pub budgets: Vec<Found<Budget>>,
+    pub claims: Vec<Found<Claim>>,
+    pub leases: Vec<Found<Lease>>,
+    pub others: Vec<Found<Other>>,
+    pub manifests: Vec<Found<Manifest>>,
+    /// Sorted by source.
+    pub logs: Vec<Log>,
+    /// gcloud, aws and Terraform JSON, and any other document that is not a Kubernetes object.
+    pub records: Vec<Arc<Record>>,
+    /// Probe logs, Terraform plans, saved errors and other text.
+    pub texts: Vec<Arc<Text>>,
+    pub coverage: Coverage,
+    /// What could not be read.
+    pub gaps: Vec<Gap>,
+}
+
+/// Evaluates an expression on each of a snapshot's object lists, whose types differ.
+macro_rules! each_list {
+    ($($snapshot:expr),+ => |$($list:ident),+| $body:expr) => {
+        each_list!(@lists ($($snapshot),+) ($($list),+) $body;
+            pods services slices endpoints workloads nodes events network_policies budgets claims leases others)
+    };
+    (@lists $snapshots:tt $lists:tt $body:expr; $($field:ident)+) => {{
+        $(each_list!(@list $snapshots $lists $body; $field);)+
+    }};
+    (@list ($($snapshot:expr),+) ($($list:ident),+) $body:expr; $field:ident) => {{
+        $(let Snapshot { $field: $list, .. } = $snapshot;)+
+        $body;
+    }};
+}
+pub(crate) use each_list;
+
+impl Snapshot {
+    /// Every object, for code that reads only metadata.
+    pub fn objects(&self) -> Vec<AnyObject> {
+        let mut objects = Vec::new();
+        each_list!(self => |list| objects.extend(list.iter().map(Found::erased)));
+        objects
+    }
+
+    /// Whether it holds no Kubernetes object.
+    pub fn is_empty(&self) -> bool {
+        let mut objects = 0;
+        each_list!(self => |list| objects += list.len());
+        objects == 0
+    }
+
+    pub fn counts(&self) -> BTreeMap<&str, usize> {
+        let mut counts = BTreeMap::new();
+        each_list!(self => |list| for run in list.chunk_by(|a, b| a.kind == b.kind) {
+            *counts.entry(run[0].kind.as_str()).or_default() += run.len();
+        });
+        counts
+    }
+
+    pub fn others<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Found<Other>> {
+        self.others.iter().filter(move |other| other.kind == kind)
+    }
+
+    pub fn logs_of(&self, namespace: &str, pod: &str) -> &[Log] {
+        equal_range(&self.logs, |log| (&*log.source.namespace, &*log.source.pod).cmp(&(namespace, pod)))
+    }
+
+    /// Seconds from `time` to the capture, never negative.
+    pub fn age(&self, time: Option<Timestamp>) -> Option<i64> {
+        Some(clock::seconds_between(time?, self.at?).max(0))
+    }
+
+    /// The API server's minor version, or failing that the newest kubelet's.
+    pub fn minor_version(&self) -> Option<u32> {
+        let minor = |version: &str| version.split('.').nth(1)?.parse().ok();
+        let kubelets = || self.nodes.iter().filter_map(|node| minor(&node.status.node_info.kubelet_version)).max();
+        self.server_version.as_deref().and_then(minor).or_else(kubelets)
+    }
+}
+
+/// The objects of one namespace, from one of a snapshot's lists.
+pub fn in_namespace<'a, T: Resource>(list: &'a [Found<T>], namespace: &str) -> &'a [Found<T>] {
+    equal_range(list, |object| object.namespace().cmp(namespace))
+}
+
+/// One object, from one of a snapshot's lists.
+pub fn find<'a, T: Resource>(list: &'a [Found<T>], kind: &str, namespace: &str, name: &str) -> Option<&'a Found<T>> {
+    let wanted = (namespace, name, kind);
+    let index = list.binary_search_by(|object| (object.namespace(), object.name(), object.kind.as_str()).cmp(&wanted));
+    index.ok().map(|index| &list[index])
+}
+
+pub(super) fn equal_range<T>(list: &[T], order: impl Fn(&T) -> std::cmp::Ordering) -> &[T] {
+    let rest = &list[list.partition_point(|item| order(item).is_lt())..];
+    &rest[..rest.partition_point(|item| order(item).is_eq())]
+}

@@ -1,0 +1,5 @@
+//! One file per output format.
+
+pub mod json;
+pub mod terminal;
+pub mod text;

@@ -1,0 +1,141 @@
+//! An analysis as text: ranked root causes, with their symptoms folded under them.
+
+use std::io;
+
+use itertools::Itertools;
+
+use super::terminal::{BOLD, DIM, GOOD, PLAIN, Page, severity_style};
+use crate::model::{Confidence, Finding, Gap, Severity, State, clock};
+use crate::replay::Analysis;
+use crate::replay::causes::{Forest, Tree};
+use crate::rules::words::{count, some};
+
+/// How many symptoms, citations and gaps are listed without `--verbose`.
+const SHOWN: usize = 6;
+
+pub fn analysis(page: &mut Page, analysis: &Analysis, verbose: bool) -> io::Result<()> {
+    let most = if verbose { usize::MAX } else { SHOWN };
+    page.line(DIM, heading(analysis))?;
+    let (damage, unchecked): (Vec<_>, Vec<_>) = analysis.gaps.iter().partition(|gap| gap.damage);
+    gaps(page, (severity_style(Severity::Warning), "damaged"), &damage, most)?;
+
+    let trees = Forest::new(&analysis.findings).trees;
+    for tree in &trees {
+        page.blank()?;
+        root(page, &analysis.findings, tree, most)?;
+    }
+    page.blank()?;
+    page.line(BOLD, tally(&trees, analysis.gaps.is_empty()))?;
+    gaps(page, (DIM, "unchecked"), &unchecked, most)
+}
+
+pub fn heading(analysis: &Analysis) -> String {
+    let counted = |kind: &str, noun: &str| analysis.objects.get(kind).map(|&number| count(number, noun));
+    let objects = [counted("Node", "node"), counted("Pod", "pod"), counted("Service", "service")]
+        .into_iter()
+        .flatten()
+        .join(", ");
+    let objects = if objects.is_empty() { count(analysis.objects.values().sum(), "object") } else { objects };
+    let captured = analysis.at.map(|at| format!("captured {}", clock::long(at)));
+    [analysis.cluster.clone(), analysis.server_version.clone(), captured, Some(objects)]
+        .into_iter()
+        .flatten()
+        .join(" · ")
+}
+
+pub fn tally(trees: &[Tree], saw_everything: bool) -> String {
+    let number = |wanted: fn(&Tree) -> bool| trees.iter().filter(|tree| wanted(tree)).count();
+    let roots = match number(|tree| tree.state == State::Active && tree.severity > Severity::Info) {
+        0 if saw_everything => "No fault found".into(),
+        0 => "No fault found in what could be checked".into(),
+        roots => count(roots, "root cause"),
+    };
+    let notes =
+        Some(number(|tree| tree.state == State::Active && tree.severity == Severity::Info)).filter(|&notes| notes > 0);
+    let resolved = Some(number(|tree| tree.state == State::Resolved)).filter(|&resolved| resolved > 0);
+    let parts =
+        [Some(roots), notes.map(|notes| count(notes, "note")), resolved.map(|resolved| format!("{resolved} resolved"))];
+    format!("{}.", parts.into_iter().flatten().join(", "))
+}
+
+fn root(page: &mut Page, findings: &[Finding], tree: &Tree, most: usize) -> io::Result<()> {
+    let finding = &findings[tree.root];
+    let label = match tree.state {
+        State::Active => (severity_style(tree.severity), tree.severity.as_str()),
+        State::Resolved => (GOOD.bold(), "resolved"),
+    };
+    page.row(label, BOLD, &finding.summary)?;
+    let doubt = (finding.confidence != Confidence::Confirmed).then(|| finding.confidence.as_str().to_string());
+    let since = finding.since.map(|since| format!("since {}", clock::long(since)));
+    page.row((PLAIN, ""), DIM, [Some(finding.code.to_string()), doubt, since].into_iter().flatten().join(" · "))?;
+    details(page, finding, most)?;
+
+    let mut label = "  breaks";
+    for &(index, depth) in tree.symptoms.iter().take(most) {
+        let symptom = &findings[index];
+        let takes_down = if symptom.affects.is_empty() {
+            String::new()
+        } else {
+            format!(", and with it {}", some(&symptom.affects))
+        };
+        let line = format!("{}{}{takes_down}  [{}]", "└ ".repeat((depth - 1).min(8)), symptom.summary, symptom.code);
+        page.row((DIM, std::mem::take(&mut label)), PLAIN, line)?;
+    }
+    remainder(page, tree.symptoms.len(), most)?;
+    if !finding.affects.is_empty() {
+        page.row((DIM, label), PLAIN, some(&finding.affects))?;
+    }
+    if tree.state == State::Active { advice(page, finding) } else { Ok(()) }
+}
+
+/// What a finding rests on: its details, its evidence, and what was ruled out.
+pub fn details(page: &mut Page, finding: &Finding, most: usize) -> io::Result<()> {
+    let width = finding.details.iter().map(|detail| detail.label.len()).max().unwrap_or(0);
+    for detail in &finding.details {
+        page.field((PLAIN, ""), (detail.label, width), &detail.text)?;
+    }
+    for (index, cited) in finding.evidence.iter().take(most).enumerate() {
+        page.row(
+            (DIM, if index == 0 { "  proof" } else { "" }),
+            PLAIN,
+            format!("{}:{}  {}", cited.file, cited.line, cited.quote),
+        )?;
+    }
+    remainder(page, finding.evidence.len(), most)?;
+    for (index, suspect) in finding.ruled_out.iter().enumerate() {
+        page.row((DIM, if index == 0 { "  not" } else { "" }), DIM, suspect)?;
+    }
+    Ok(())
+}
+
+pub fn advice(page: &mut Page, finding: &Finding) -> io::Result<()> {
+    for fix in &finding.fix {
+        page.row((GOOD, "  fix"), PLAIN, &fix.text)?;
+        fix.command.iter().try_for_each(|command| page.command((PLAIN, ""), command))?;
+        fix.outcome
+            .iter()
+            .try_for_each(|outcome| page.row((PLAIN, ""), DIM, format!("replayed on this snapshot: {outcome}")))?;
+    }
+    finding.verify.iter().try_for_each(|command| page.command((GOOD, "  verify"), command))
+}
+
+fn gaps(page: &mut Page, label: (anstyle::Style, &str), gaps: &[&Gap], most: usize) -> io::Result<()> {
+    let by_reason = gaps.iter().map(|gap| &gap.reason).unique().collect_vec();
+    for reason in by_reason.iter().take(most) {
+        let abouts = gaps.iter().filter(|gap| gap.reason == **reason).map(|gap| &gap.about);
+        page.row(
+            label,
+            PLAIN,
+            format!("{}: {reason}", if most == SHOWN { some(abouts) } else { { abouts }.join(", ") }),
+        )?;
+    }
+    remainder(page, by_reason.len(), most)
+}
+
+fn remainder(page: &mut Page, total: usize, shown: usize) -> io::Result<()> {
+    if total > shown {
+        page.row((PLAIN, ""), DIM, format!("and {} more; --verbose lists them", total - shown))
+    } else {
+        Ok(())
+    }
+}

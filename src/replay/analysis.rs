@@ -1,0 +1,70 @@
+//! The result of analysing a cluster as it was at one snapshot.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::causes;
+use crate::mask;
+use crate::model::{Cluster, Evidence, Finding, Gap, Snapshot};
+use crate::rules::{self, Verdict};
+
+/// The output of `analyze` and `check`.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Analysis {
+    pub schema_version: u32,
+    /// The capture time of the snapshot; null for an input with no time in it.
+    #[schemars(with = "Option<String>")]
+    pub at: Option<Timestamp>,
+    pub cluster: Option<String>,
+    pub server_version: Option<String>,
+    /// Distinct objects by kind.
+    pub objects: BTreeMap<String, usize>,
+    /// Root causes and symptoms alike, the most harmful root first.
+    pub findings: Vec<Finding>,
+    /// Damage comes first.
+    pub gaps: Vec<Gap>,
+}
+
+/// Analyses the last of one cluster's snapshots, with the others as its history.
+pub fn analyze(snapshots: &[Snapshot]) -> Option<Analysis> {
+    let (snapshot, earlier) = snapshots.split_last()?;
+    Some(Analysis::new(snapshot, rules::evaluate(&Cluster::new(snapshot, earlier))))
+}
+
+impl Analysis {
+    pub fn new(snapshot: &Snapshot, verdict: Verdict) -> Self {
+        let mut findings: Vec<_> = verdict.findings.into_iter().unique_by(|finding| finding.id.clone()).collect();
+        findings.iter_mut().for_each(mask_prose);
+        causes::link(&mut findings);
+        causes::rank(&mut findings);
+        let is_new = |gap: &Gap| !snapshot.gaps.iter().any(|known| known.about == gap.about);
+        let mut gaps: Vec<_> =
+            snapshot.gaps.iter().cloned().chain(verdict.gaps.into_iter().filter(is_new)).unique().collect();
+        gaps.sort_by_key(|gap| !gap.damage);
+        gaps.iter_mut().for_each(|gap| gap.reason = mask::text(&gap.reason).into());
+        Self {
+            schema_version: 1,
+            at: snapshot.at,
+            cluster: snapshot.cluster.name.as_deref().map(Into::into),
+            server_version: snapshot.server_version.as_deref().map(Into::into),
+            objects: snapshot.counts().into_iter().map(|(kind, count)| (kind.into(), count)).collect(),
+            findings,
+            gaps,
+        }
+    }
+
+    pub fn evidence_mut(&mut self) -> impl Iterator<Item = &mut Evidence> {
+        self.findings.iter_mut().flat_map(|finding| &mut finding.evidence)
+    }
+}
+
+fn mask_prose(finding: &mut Finding) {
+    let details = finding.details.iter_mut().map(|detail| &mut detail.text);
+    for text in details.chain([&mut finding.summary]).chain(&mut finding.ruled_out) {
+        *text = mask::text(text).into();
+    }
+}

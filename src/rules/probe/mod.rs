@@ -1,0 +1,8 @@
+//! The `probe.*` rules.
+
+use super::Verdict;
+use crate::model::{Cluster, Code};
+
+pub const CODES: &[&Code] = &[];
+
+pub fn check(_: &Cluster, _: &mut Verdict) {}

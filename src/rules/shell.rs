@@ -1,0 +1,45 @@
+//! Commands for people to paste. Cluster text in them stays text.
+
+use crate::model::Subject;
+
+/// `format!` with each argument quoted as one shell word. Captured names (`{name}`) are not available, on purpose.
+macro_rules! sh {
+    ($template:literal $(, $argument:expr)* $(,)?) => {
+        format!(concat!($template) $(, $crate::rules::shell::word(&$argument.to_string()))*)
+    };
+}
+pub(crate) use sh;
+
+pub fn word(text: &str) -> String {
+    if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_@%+=:,./-".contains(&byte)) {
+        return text.into();
+    }
+    // No name, label or address holds a control character, and in a terminal one could submit half a command.
+    format!("'{}'", text.replace(char::is_control, "\u{fffd}").replace('\'', r"'\''"))
+}
+
+/// `kubectl -n NS VERB kind/name`. In that form a name cannot pass for a flag.
+pub fn kubectl(verb: &'static str, subject: &Subject) -> String {
+    format!("{} {verb} {}", kubectl_in(subject.namespace()), word(&subject.kubectl_name()))
+}
+
+/// `kubectl -n NS`, or `kubectl` for no namespace.
+pub fn kubectl_in(namespace: &str) -> String {
+    if namespace.is_empty() { "kubectl".into() } else { sh!("kubectl -n {}", namespace) }
+}
+
+/// `kubectl patch` with a patch of the type `merge`, `strategic` or `json`.
+pub fn patch(subject: &Subject, style: &'static str, patch: &serde_json::Value) -> String {
+    format!("{} --type={style} -p {}", kubectl("patch", subject), word(&patch.to_string()))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_shell_gets_each_word_back_as_it_was() {
+        for text in ["plain", "", "two words", "$(touch x)", "it's; `id` \"&\"", "*", "~root"] {
+            let output = std::process::Command::new("sh").args(["-c", &sh!("printf %s {}", text)]).output().unwrap();
+            assert_eq!(String::from_utf8_lossy(&output.stdout), text);
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! Small pieces of English that findings share.
+
+use std::fmt::Display;
+
+use itertools::Itertools;
+
+/// `1 pod`, `3 pods`
+pub fn count(number: usize, noun: &str) -> String {
+    match noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o'])) {
+        _ if number == 1 => format!("1 {noun}"),
+        Some(stem) => format!("{number} {stem}ies"),
+        None if noun.ends_with('s') => format!("{number} {noun}es"),
+        None => format!("{number} {noun}s"),
+    }
+}
+
+/// `a, b, c, d, e and 7 more`
+pub fn some(items: impl IntoIterator<Item = impl Display>) -> String {
+    let mut items = items.into_iter();
+    let shown = items.by_ref().take(5).join(", ");
+    match items.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+/// A message from the cluster on one line, masked, and cut to a length that a person will read.
+pub fn brief(message: &str) -> String {
+    let line = crate::mask::text(message).split_whitespace().join(" ");
+    line.char_indices()
+        .nth(300)
+        .map_or_else(|| line.clone(), |(end, _)| format!("{}…", crate::mask::cut_outside_marks(&line, end)))
+}
