@@ -113,6 +113,14 @@ function join(parts, first, last, glue,    middle) {
   return join(parts, first, middle, glue) glue join(parts, middle + 1, last, glue)
 }
 
+# Appends `text` to pieces[1..count] in small parts, and returns the new count.
+function chop(text, pieces, count,    half) {
+  if (length(text) <= 2048) { pieces[++count] = text; return count }
+  half = int(length(text) / 2)
+  count = chop(substr(text, 1, half), pieces, count)
+  return chop(substr(text, half + 1), pieces, count)
+}
+
 # Unlike gsub, inserts backslashes the same way in every awk.
 function replace(text, pattern, literal,    parts, count) {
   count = split(text, parts, pattern)
@@ -140,7 +148,7 @@ function quote(text) {
 AWK
 
 define AWK_MASK_TEXT <<'AWK'
-BEGIN { REDACTED = "<redacted>" }
+BEGIN { REDACTED = "<redacted>"; LONGEST_LINE = 32768 }
 
 function hide(text, category) {
   if (text == "" || text == REDACTED) return text
@@ -227,9 +235,9 @@ function value_length(text, stop,    rest) {
 function closing_quote(mark) { sub(/^\[/, "", mark); return mark }
 
 # "failed to fetch token: unexpected status" is a sentence, and rules need it.
-function is_prose(name, separator, rest) {
-  return separator == ": " && tolower(name) ~ /^(token|secret|credentials?|auth|authorization|signature)$/ &&
-    rest ~ /^([A-Za-z]+: |[A-Za-z][a-z]* [A-Za-z"']|[0-9][0-9][0-9] )/ && rest !~ /^(Bearer|Basic|Token|Digest|Negotiate) /
+function is_prose(before, name, separator, rest) {
+  return separator == ": " && (before == "/" || tolower(name) ~ /^(token|(v1\.)?secret|credentials?|auth|authorization|signature)$/) &&
+    rest ~ /^([A-Za-z]+: |[A-Za-z][a-z]* [A-Za-z"']|unauthorized|denied|[0-9][0-9][0-9] )/ && rest !~ /^(Bearer|Basic|Token|Digest|Negotiate) /
 }
 
 # example.test/auth:1.2 is an image, and token:8080 a host.
@@ -237,6 +245,8 @@ function is_reference(before, name, separator, rest) {
   return separator == ":" && rest !~ /^[["'\\]/ && name !~ /[A-Z]|pass|key/ &&
     (before ~ /[\/:@]$/ || name ~ /auth$/ || rest ~ /^(v?[0-9][0-9.]*|latest)([^A-Za-z0-9]|$)/)
 }
+
+function tail(text) { return substr(text, length(text) > 300 ? length(text) - 300 : 1) }
 
 # Whether a `value` field follows the name of a variable or a credential, as in a quoted pod spec.
 function follows_secret_name(before) {
@@ -247,7 +257,7 @@ function follows_secret_name(before) {
 }
 
 # password=x, "token": "x", --secret x, Authorization: x, and the like.
-function mask_assignments(text,    done, name, separator, leads_line, stop, size, value) {
+function mask_assignments(text,    done, before, name, separator, leads_line, stop, size, value) {
   while (match(text, /[A-Za-z0-9_.-]+([\\"']* *(=>|:=|[:=])[ \t]*)|(^| )--?[A-Za-z][A-Za-z0-9_.-]* +/)) {
     done = done substr(text, 1, RSTART - 1)
     name = substr(text, RSTART, RLENGTH)
@@ -255,7 +265,7 @@ function mask_assignments(text,    done, name, separator, leads_line, stop, size
     match(name, /^ ?[A-Za-z0-9_.-]+/)
     separator = substr(name, RLENGTH + 1)
     name = substr(name, 1, RLENGTH)
-    if (name ~ /^[Vv]alue$/ ? !follows_secret_name(previous_line " " done) : !suspicious(name) || !is_secret_name(name)) {
+    if (name ~ /^[Vv]alue$/ ? !follows_secret_name(tail(previous_line " " done)) : !suspicious(name) || !is_secret_name(name)) {
       done = done name separator
       continue
     }
@@ -265,11 +275,11 @@ function mask_assignments(text,    done, name, separator, leads_line, stop, size
     else if (tolower(name) ~ /authorization|cookie/) stop = "[]\r\"']"
     size = value_length(text, stop)
     value = substr(text, length(opening) + 1, size)
+    before = substr(done, length(done), 1)
     done = done name separator
     if (opening == "" && value ~ /^[|>][-+0-9]*$/ && match(done, /[^ -]/)) secret_block_indent = RSTART
     else if (is_harmless(value) || (opening == "" && (value ~ /^[{]/ || (separator ~ /^ +$/ && value ~ /^-/)))) continue
-    else if (!is_reference(substr(done, length(done) - length(name separator), 1), name, separator, text) &&
-             (leads_line || !is_prose(name, separator, text))) {
+    else if (!is_reference(before, name, separator, text) && (leads_line || !is_prose(before, name, separator, text))) {
       done = done opening hide(value, "credential")
       text = substr(text, length(opening) + size + 1)
       # A Terraform plan shows the old value and the new.
@@ -309,8 +319,16 @@ function mask_line(line) {
     secret_block_indent = 0
   }
   line = mask_pem(line)
-  if (suspicious(line)) line = mask_short_flags(mask_tokens(mask_assignments(mask_urls(line))))
-  return previous_line = line
+  if (suspicious(line)) {
+    # The rules take quadratic time on one line, so the end of a huge one goes unread.
+    if (length(line) > LONGEST_LINE) {
+      line = substr(line, 1, LONGEST_LINE)
+      line = substr(line, 1, match(line, /[ ,][^ ,]*$/)) hide(line, "long-line")
+    }
+    line = mask_short_flags(mask_tokens(mask_assignments(mask_urls(line))))
+  }
+  previous_line = line
+  return line
 }
 
 function mask_text(text,    lines, count, i) {
@@ -390,16 +408,14 @@ function token_length(text, outside) {
 }
 
 # Changes only the values that it masks, so layout and line numbers stay.
-function mask_json(text, key,    base, unread, window, chunk, size, out, count, token, first, is_map, wants_key, data_values, value, result, places, i) {
+function mask_json(text, key,    base, pieces, last, taken, window, size, out, count, token, first, is_map, wants_key, data_values, value, result, places, i) {
   base = depth
-  unread = length(text)
-  while (window != "" || unread > 0) {
+  last = chop(text, pieces, 0)
+  while (window != "" || taken < last) {
     # Tokens are cut from a small window, since cutting from the whole text would be quadratic.
     size = window == "" ? 0 : token_length(window, depth == base && key == "")
-    if (unread > 0 && size >= length(window) - 1) {
-      chunk = substr(text, length(text) - unread + 1, length(window) + 2048)
-      unread -= length(chunk)
-      window = window chunk
+    if (taken < last && size >= length(window) - 1) {
+      do window = window pieces[++taken]; while (taken < last && length(window) < 2 * size)
       continue
     }
     out[++count] = token = substr(window, 1, size)
@@ -549,7 +565,7 @@ function mask_yaml_line(line,    column, dash, rest, key, key_end, was_opened) {
     return
   }
   key = key_end == 1 ? long_key : unquote(substr(rest, 1, key_end - 1))
-  if (key ~ /[dD]ata$/ && is_data(key) && data_column == "") { data_column = column; data_depth = depth }
+  if (data_column == "" && is_data(key)) { data_column = column; data_depth = depth }
   if (substr(rest, key_end + 1) !~ /^( +[&!][^ ]*)* *( #.*)?$/) return hold(line, column + key_end + 2, key, column)
   emit(line, "")
   open_block(key, column)
@@ -902,7 +918,7 @@ finish_call() {
   classify "$code" "$last_error"
   [[ $last_status != ok || -s $files.sum ]] || last_status=failed
   case ${call_verdict[id]} in
-    timeout) last_status=timeout code=124 last_error="${last_error:+$last_error$'\n'}no answer within the time limit" ;;
+    timeout) last_status=timeout code=124 last_error="${last_error:+$last_error$'\n'}no answer within the time limit (--timeout)" ;;
     interrupted) last_status=interrupted code=130 ;;
   esac
   record "$id" "$code"

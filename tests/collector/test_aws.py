@@ -12,7 +12,9 @@ EC2 = {
     "DescribeSecurityGroups": "<securityGroupInfo><item><groupId>sg-1</groupId></item></securityGroupInfo>",
     "DescribeSubnets": f"<subnetSet><item><subnetId>subnet-1</subnetId>{TAG}</item></subnetSet>",
 }
-REFUSAL = "<Response><Errors><Error><Code>UnauthorizedOperation</Code><Message>No.</Message></Error></Errors></Response>"
+REFUSAL = (
+    "<Response><Errors><Error><Code>UnauthorizedOperation</Code><Message>No.</Message></Error></Errors></Response>"
+)
 NODES = r"""'get nodes'*) printf 'items:\n- spec:\n    providerID: aws:///us-east-2a/i-0abc\nkind: List\n' ;;"""
 
 
@@ -55,7 +57,9 @@ class Aws(ScriptTest):
         self.assertEqual(subnet["Tags"], [{"Key": "kubernetes.io/role/elb", "Value": "1"}])
         self.assertIn("sg-1", bundle.text("aws/security-groups.json"))
         self.assertEqual(self.asked("DescribeSubnets")["Filter.1.Value.1"], "vpc-0a")
-        self.assertEqual([entry["command"][-1] for entry in bundle.entries_of("aws/security-groups")], ["--region=eu-west-1"])
+        self.assertEqual(
+            [entry["command"][-1] for entry in bundle.entries_of("aws/security-groups")], ["--region=eu-west-1"]
+        )
 
     def test_a_node_names_the_vpc_and_a_denial_costs_one_file(self) -> None:
         self.kubectl(NODES)
@@ -64,12 +68,16 @@ class Aws(ScriptTest):
         self.assertEqual(self.asked("DescribeInstances")["InstanceId.1"], "i-0abc")
         self.assertEqual(self.asked("DescribeSecurityGroups")["Filter.1.Value.1"], "vpc-0b")
         self.assertIn("--region=us-east-2", bundle.entries_of("aws/subnets")[0]["command"])
-        self.assertEqual([bundle.statuses(f"aws/{name}")[None] for name in ("security-groups", "subnets")], ["ok", "denied"])
+        self.assertEqual(
+            [bundle.statuses(f"aws/{name}")[None] for name in ("security-groups", "subnets")], ["ok", "denied"]
+        )
 
     def test_without_a_vpc_nothing_is_read_and_the_reason_is_recorded(self) -> None:
         self.assertIn("give --aws-vpc", self.collect("--aws").entries_of("aws/subnets")[0]["stderr"])
         self.kubectl(NODES)
         self.denied = {"DescribeInstances"}
         bundle = self.collect("--aws")
-        self.assertEqual([bundle.statuses(f"aws/{name}")[None] for name in ("security-groups", "subnets")], ["denied"] * 2)
+        self.assertEqual(
+            [bundle.statuses(f"aws/{name}")[None] for name in ("security-groups", "subnets")], ["denied"] * 2
+        )
         self.assertEqual(len(self.server.requests), 1)

@@ -40,7 +40,7 @@ class Calls(ScriptTest):
     def test_odd_text_stays_text_on_every_awk(self) -> None:
         self.env["CONTEXT"] = context = 'a "b" \\n & $(touch ran) größe'
         self.kubectl(r"""'get nodes'*) printf 'bad "x" \\ \t\033[2J\377\nline two\n' >&2; exit 7 ;;""")
-        attachment = self.folder / "-it's a=\"b\" \\t.txt"
+        attachment = self.folder / '-it\'s a="b" \\t.txt'
         attachment.write_text('[\n{"env": [{"name": "A", "value": "fake"}]}]\n')
         for awk in self.awks():
             self.use_awk(awk)
@@ -49,8 +49,12 @@ class Calls(ScriptTest):
                 (entry,) = bundle.entries_of("nodes")
                 self.assertEqual((entry["status"], entry["exit"]), ("failed", 7))
                 self.assertRegex(entry["stderr"], r'^bad "x" \\ \t.*\nline two$')
-                self.assertEqual((bundle.manifest["cluster"]["context"], entry["command"][-1]), (context, f"--context={context}"))
-                self.assertEqual(json.loads(bundle.text(f"attachments/{attachment.name}"))[0]["env"][0]["value"], "<redacted>")
+                self.assertEqual(
+                    (bundle.manifest["cluster"]["context"], entry["command"][-1]), (context, f"--context={context}")
+                )
+                self.assertEqual(
+                    json.loads(bundle.text(f"attachments/{attachment.name}"))[0]["env"][0]["value"], "<redacted>"
+                )
                 self.assertEqual(bundle.manifest["masked"], {"env": 1})
                 self.assertEqual([path.name for path in bundle.path.parent.iterdir()], ["-a b.tar.gz"])
 

@@ -74,6 +74,10 @@ class Masking(ScriptTest):
             with self.subTest(awk=awk):
                 self.assertEqual(self.mask("json", document("fake")), document("<redacted>"))
 
+    def test_the_end_of_a_huge_line_is_dropped_unread(self) -> None:
+        masked = self.mask("text", "token=fake " + "a=b " * 100_000 + "fake\nnext\n")
+        self.assertRegex(masked, r"\Atoken=<redacted> (a=b ){8000,8192}<redacted>\nnext\n\Z")
+
     def test_input_that_was_cut_off_is_still_masked(self) -> None:
         for form, text in [
             ("json", '{"data": {"a": "fake-cut"'),

@@ -45,7 +45,9 @@ class Options(ScriptTest):
         collector = self.start("--dry-run", "-n", "shop", "-n", "shop", "--aws", *gke)
         self.assertEqual((collector.wait(), collector.stderr), (0, ""))
         commands = [words for line in collector.stdout.splitlines() if (words := shlex.split(line, comments=True))]
-        pods = "kubectl get pods -o yaml --show-managed-fields --namespace=shop".split() + ["--context=it's $(odd)"]
+        pods = ["kubectl", "get", "pods", "-o", "yaml", "--show-managed-fields", "--namespace=shop"] + [
+            "--context=it's $(odd)"
+        ]
         self.assertEqual(commands.count(pods), 1)
         self.assertEqual({words[0] for words in commands}, {"kubectl", "gcloud", "aws"})
         self.assertNotIn("secrets", collector.stdout)
