@@ -49,7 +49,12 @@ class WholeCluster(LiveTest):
             "web",
             replicas=2,
             env=[{"name": f"SETTING_{index}", "value": value} for index, value in enumerate(values)],
-            args=["--token", "planted-flag", "--db=postgres://app:planted-url@db/x", "word " * 13 + "--password planted"],
+            args=[
+                "--token",
+                "planted-flag",
+                "--db=postgres://app:planted-url@db/x",
+                "word " * 13 + "--password planted",
+            ],
         )
         web["spec"]["template"]["metadata"]["annotations"]["example.test/api-key"] = "planted-annotation"
         crash = pod(shop, "crash", State.CRASH_LOOP)
@@ -186,7 +191,9 @@ class Interruption(LiveTest):
 
     def test_an_unreachable_cluster_is_an_error_and_leaves_nothing(self) -> None:
         closed = self.folder / "closed.kubeconfig"
-        closed.write_text(self.cluster.kubeconfig.read_text().replace(f":{self.cluster.api.port}", f":{free_ports(1)[0]}"))
+        closed.write_text(
+            self.cluster.kubeconfig.read_text().replace(f":{self.cluster.api.port}", f":{free_ports(1)[0]}")
+        )
         rejected = self.cluster.control_plane.write_kubeconfig("rejected", "wrong", "test")
         for args, cause in [
             (("--kubeconfig", str(closed)), "cannot reach the cluster .* refused"),
@@ -210,5 +217,7 @@ class Interruption(LiveTest):
         self.assertIs(bundle.manifest["interrupted"], False)
         self.assertNotIn("name: late", bundle.text("services.yaml", snapshot=0))
         self.assertIn("name: late", bundle.text("services.yaml"))
-        self.assertEqual([bundle.statuses("configmaps", index) for index in (0, 1, -1)], [{None: "ok"}, {}, {None: "ok"}])
+        self.assertEqual(
+            [bundle.statuses("configmaps", index) for index in (0, 1, -1)], [{None: "ok"}, {}, {None: "ok"}]
+        )
         self.assertEqual(bundle.statuses("pods", 1), {None: "ok"})

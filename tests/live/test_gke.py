@@ -1,13 +1,13 @@
 """collect.sh with the real gcloud, against the stand-in Google API."""
 
 import json
+from urllib.parse import unquote_plus
 
 from harness import Bundle, Cluster, GoogleApi, Json, LiveTest
 from harness.google_api import PERMISSIONS
 
 ZONE = "europe-west1-b"
 KEYS = "projects/demo/locations/europe-west1/keyRings/disks/cryptoKeys"
-COMPUTE = "https://www.googleapis.com/compute/v1/projects"
 
 
 def operation(name: str, target: str) -> Json:
@@ -33,8 +33,8 @@ def answers() -> dict[str, Json | list[Json]]:
         "server-config": {"validNodeVersions": ["1.34.3-gke.1"]},
         "audit-logs": [{"insertId": "entry", "timestamp": "2026-01-01T00:00:00Z"}],
         "disks": [disk("boot", "prod"), disk("x", "prod-2")],
-        "firewall-rules": [{"name": n, "network": f"{COMPUTE}/host/global/networks/{n}"} for n in ("shared", "shared-2")],
-        "forwarding-rules": [{"name": "front"}],
+        "firewall-rules": [{"name": "health-checks"}],
+        "forwarding-rules": [{"name": "front", "region": "https://www.googleapis.com/compute/v1/regions/europe-west1"}],
         "region": {"name": "europe-west1", "quotas": [{"metric": "CPUS", "limit": 24.0, "usage": 8.0}]},
         "kms-keys": [{"name": f"{KEYS}/{name}"} for name in ("main", "batch", "x")],
         "kms-key-versions": [{"name": f"{KEYS}/main/cryptoKeyVersions/1", "state": "ENABLED"}],
@@ -63,14 +63,14 @@ class Gke(LiveTest):
             self.assertEqual(bundle.statuses(f"gcloud/{source}"), {None: "ok"}, bundle.entries_of(f"gcloud/{source}"))
         self.assertEqual(names(bundle, "operations"), ["master", "pool"])
         self.assertEqual(names(bundle, "disks"), ["boot"])
-        self.assertEqual(names(bundle, "firewall-rules"), ["shared"])
+        self.assertEqual(names(bundle, "firewall-rules"), ["health-checks"])
         self.assertEqual(names(bundle, "forwarding-rules"), ["front"])
         self.assertEqual(names(bundle, "kms-keys") + names(bundle, "kms-keys-2"), [f"{KEYS}/main", f"{KEYS}/batch"])
         self.assertEqual(json.loads(bundle.text("gcloud/cluster.json"))["masterAuth"]["clientKey"], "<redacted>")
         self.assertEqual(bundle.files_containing("planted"), [])
 
-        targets = " ".join(request.target for request in self.google.requests)
-        self.assertIn("/projects/host/global/firewalls", targets)
+        targets = " ".join(unquote_plus(request.target) for request in self.google.requests)
+        self.assertIn('/projects/host/global/firewalls?alt=json&filter=network eq ".*(/shared$).*"', targets)
         self.assertIn("/projects/demo/regions/europe-west1?", targets)
         (query,) = (json.loads(request.body) for request in self.google.requests if request.body)
         self.assertRegex(query["filter"], r'^timestamp>=.*resource.labels.cluster_name="prod"')

@@ -10,7 +10,9 @@ class StandInKubelet(LiveTest):
 
     def test_states_reach_the_endpoint_slices(self) -> None:
         states = self.namespace("states")
-        self.cluster.apply(service(states, "web"), *(pod(states, state.value, state, {"app": "web"}) for state in State))
+        self.cluster.apply(
+            service(states, "web"), *(pod(states, state.value, state, {"app": "web"}) for state in State)
+        )
         self.cluster.wait_for_pods(states, len(State))
         self.cluster.wait_for_endpoints(states, "web", ready=1, unready=4)
         self.cluster.shell("kubectl -n states annotate --overwrite pod not-ready standin.inquest/state=ready")

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Self
 
 from .control_plane import ControlPlane
 from .kubelet import Kubelet
@@ -38,7 +39,7 @@ class Cluster:
         self._nodes = nodes
         self._node_grace_seconds = node_grace_seconds
 
-    def __enter__(self) -> "Cluster":
+    def __enter__(self) -> Self:
         with ExitStack() as stack:
             self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="inquest-cluster-")))
             self.control_plane = ControlPlane(self.folder, self._node_grace_seconds)
@@ -115,7 +116,11 @@ class Cluster:
                 "RoleBinding" if namespace else "ClusterRoleBinding",
                 namespace,
                 name,
-                roleRef={"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": role if isinstance(role, str) else name},
+                roleRef={
+                    "apiGroup": "rbac.authorization.k8s.io",
+                    "kind": "ClusterRole",
+                    "name": role if isinstance(role, str) else name,
+                },
                 subjects=[{"kind": "ServiceAccount", "namespace": "default", "name": name}],
             ),
         )

@@ -7,6 +7,7 @@ the test's, and filters that Google evaluates on the server are ignored.
 import json
 import re
 from pathlib import Path
+from typing import Self
 from urllib.parse import urlsplit
 
 from .support import Json, LoopbackServer, Request
@@ -60,7 +61,7 @@ class GoogleApi:
         """Requests for anything else, other hosts included. All are refused."""
         self._folder = folder
 
-    def __enter__(self) -> "GoogleApi":
+    def __enter__(self) -> Self:
         self._server = LoopbackServer(self._answer)
         self.requests = self._server.requests
         return self

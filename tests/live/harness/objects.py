@@ -39,7 +39,11 @@ def deployment(
 ) -> Json:
     """Its pods are as `pod` makes them."""
     template = pod_template(name, state, labels, container)
-    spec = {"replicas": replicas, "selector": {"matchLabels": dict(template["metadata"]["labels"])}, "template": template}
+    spec = {
+        "replicas": replicas,
+        "selector": {"matchLabels": dict(template["metadata"]["labels"])},
+        "template": template,
+    }
     return resource("apps/v1", "Deployment", namespace, name, spec=spec)
 
 

@@ -20,7 +20,9 @@ def inquest(*args: str | Path, env: Mapping[str, str] | None = None) -> subproce
     binary = os.environ.get("INQUEST_BIN")
     if not binary:
         raise RuntimeError("set INQUEST_BIN to the inquest binary to test")
-    return subprocess.run([binary, *args], env={**os.environ, **(env or {})}, capture_output=True, text=True, check=False)
+    return subprocess.run(
+        [binary, *args], env={**os.environ, **(env or {})}, capture_output=True, text=True, check=False
+    )
 
 
 class Collector:

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, TypeVar
 
@@ -24,7 +24,7 @@ def wait_until(what: str, check: Callable[[], T | None], seconds: float = 180) -
 
 
 def now(pattern: str = "%Y-%m-%dT%H:%M:%SZ") -> str:
-    return datetime.now(timezone.utc).strftime(pattern)
+    return datetime.now(UTC).strftime(pattern)
 
 
 @dataclass(frozen=True)
