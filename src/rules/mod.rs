@@ -5,6 +5,7 @@ pub mod lb;
 pub mod node;
 pub mod pod;
 pub mod probe;
+pub mod route;
 pub mod service;
 pub mod shell;
 pub mod words;

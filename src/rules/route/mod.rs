@@ -1,0 +1,3 @@
+//! The `route.*` rules.
+
+pub mod backends;
