@@ -1,30 +1,58 @@
-//! Masking credentials in text that is printed or written.
+//! Masking credentials in what is printed or written. The collector's masker and this one share a test corpus.
+
+mod assignments;
+mod lines;
+mod names;
+mod objects;
+mod quotes;
+mod shapes;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
+use std::collections::BTreeMap;
 
-use regex::Regex;
+use serde_json::Value;
+
+pub use lines::Lines;
+pub use quotes::{hides_field, quote};
 
 pub const MARK: &str = "<redacted>";
 
+/// How many values were masked, by the categories of a bundle's manifest.
+#[derive(Debug, Default)]
+pub struct Tally(pub BTreeMap<&'static str, u64>);
+
+impl Tally {
+    pub fn count(&mut self, category: &'static str) {
+        *self.0.entry(category).or_default() += 1;
+    }
+
+    pub fn absorb(&mut self, other: Tally) {
+        other.0.into_iter().for_each(|(category, count)| *self.0.entry(category).or_default() += count);
+    }
+
+    /// What takes a secret's place.
+    fn hide(&mut self, secret: &str, category: &'static str) -> &'static str {
+        if !secret.is_empty() && secret != MARK {
+            self.count(category);
+        }
+        if secret.is_empty() { "" } else { MARK }
+    }
+}
+
 /// Masks the credentials in free text, such as a log line or an event's message.
 pub fn text(text: &str) -> Cow<'_, str> {
-    static ASSIGNED: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?i)((?:password|token|secret)=)[^\s&]+").expect("valid"));
-    ASSIGNED.replace_all(text, format!("${{1}}{MARK}"))
+    lines::mask(text, &mut Tally::default())
 }
 
-/// Whether a field's whole value is masked, whatever it looks like.
-pub fn hides_field(path: &str) -> bool {
-    path.contains(".env[") && path.ends_with("].value")
+/// Masks a whole object or cloud record in place. Keys, and the order and length of lists, stay.
+pub fn value(value: &mut Value) {
+    counted_value(value, &mut Tally::default());
 }
 
-/// Masks a quoted line. `path` is its field, or empty for a line of text. The result begins with literal text.
-pub fn quote<'a>(path: &str, line: &'a str) -> Cow<'a, str> {
-    match line.split_once(':').filter(|_| hides_field(path)) {
-        Some((key, _)) => format!("{key}: {MARK}").into(),
-        None => text(line),
-    }
+pub fn counted_value(value: &mut Value, tally: &mut Tally) {
+    objects::mask(value, "", tally);
 }
 
 /// The text up to `end`, or up to the start of a mark that `end` would split.
@@ -33,3 +61,13 @@ pub fn cut_outside_marks(text: &str, end: usize) -> &str {
         text.match_indices(MARK).map(|(start, _)| start).find(|start| (*start..start + MARK.len()).contains(&end));
     &text[..split.unwrap_or(end)]
 }
+
+/// A regular expression that is compiled when it is first used.
+macro_rules! pattern {
+    ($($source:expr),+ $(,)?) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new(concat!($($source),+)).expect("valid"));
+        &*PATTERN
+    }};
+}
+pub(crate) use pattern;

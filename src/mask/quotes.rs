@@ -1,0 +1,60 @@
+//! Masking one quoted line, of which only the path of its field is known.
+
+use std::borrow::Cow;
+
+use super::{MARK, names, pattern};
+
+/// Whether a field's whole value is masked, whatever it looks like.
+pub fn hides_field(path: &str) -> bool {
+    let mut keys = keys(path).rev();
+    let (key, parent) = (keys.next().unwrap_or_default(), keys.next().unwrap_or_default());
+    if is_kept_whole(path) {
+        false
+    } else if let Some(key) = path.strip_prefix("data.") {
+        key != "config" && !names::is_kube_vip_setting(key) && !names::is_cilium_setting(key) || names::is_secret(key)
+    } else {
+        path.starts_with("stringData.")
+            || path.starts_with("binaryData.")
+            || names::is_environment(parent) && (key == "value" || names::is_variable(key))
+            || key == "value" && (parent == "httpHeaders" || names::is_secret(parent))
+            || parent == "masterAuth"
+            || names::is_bootstrap_data(key)
+            || names::is_secret(key)
+    }
+}
+
+fn keys(path: &str) -> impl DoubleEndedIterator<Item = &str> {
+    path.split('.').map(|step| step.split_once('[').map_or(step, |(key, _)| key))
+}
+
+fn is_kept_whole(path: &str) -> bool {
+    !path.starts_with("data.") && !path.contains(".annotations.") && keys(path).any(names::is_kept_whole)
+}
+
+/// Masks a quoted line. `path` is its field, or empty for a line of text. The result begins with literal text.
+pub fn quote<'a>(path: &str, line: &'a str) -> Cow<'a, str> {
+    if is_kept_whole(path) {
+        return line.into();
+    }
+    let key = pattern!(r#"^(?:"[^"]*"|'[^']*'|[^ :]+) ?: *"#).find(line).filter(|_| !path.ends_with(']'));
+    let (key, value) = line.split_at(key.map_or(0, |key| key.end()));
+    let bare = value.trim_matches(['"', '\'', ',']);
+    let opens_collection = matches!(bare, "{" | "[" | "{}" | "[]" | "|" | "|-");
+    // A Secret may use the same keys as a load balancer's ConfigMap.
+    let is_encoded = path.starts_with("data.")
+        && pattern!("^(?:[A-Za-z0-9+/=]{4}){2,}$").is_match(bare)
+        && bare.contains(char::is_uppercase);
+    let is_copy = names::is_manifest_copy(path) && !value.replace('\\', "").contains(r#""kind":"Service""#);
+    let is_hidden = hides_field(path) || is_encoded || is_copy;
+    let masked: Cow<str> = match is_hidden && bare != MARK && !opens_collection && !names::is_harmless(bare) {
+        true => [key, MARK].concat().into(),
+        false if is_hidden => line.into(),
+        false => super::text(line),
+    };
+    match masked.strip_prefix(MARK) {
+        // One character ties the quote to its line, and gives nothing away.
+        Some(_) if !line.starts_with(MARK) => format!("{}{masked}", &line[..line.ceil_char_boundary(1)]).into(),
+        Some(rest) if !rest.trim().is_empty() => rest.trim_start().to_owned().into(),
+        _ => masked,
+    }
+}

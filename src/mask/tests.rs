@@ -1,0 +1,136 @@
+use std::borrow::Cow;
+
+use proptest::prelude::*;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::*;
+
+#[derive(Deserialize)]
+struct Case {
+    name: String,
+    format: String,
+    input: String,
+    gone: Vec<String>,
+    kept: Vec<String>,
+}
+
+fn masked(mut document: Value) -> Value {
+    value(&mut document);
+    document
+}
+
+fn documents(case: &Case) -> Vec<Value> {
+    match case.format.as_str() {
+        "json" => serde_json::Deserializer::from_str(&case.input).into_iter().map(Result::unwrap).collect(),
+        "yaml" => {
+            serde_yaml::Deserializer::from_str(&case.input).map(|text| Value::deserialize(text).unwrap()).collect()
+        }
+        _ => vec![],
+    }
+}
+
+/// Objects are written anew, so quoting and spacing are not compared.
+fn unquoted(text: &str) -> String {
+    text.replace(['"', '\'', '\\', ' '], "")
+}
+
+#[test]
+fn the_collectors_corpus_passes() {
+    let corpus: Vec<Case> = serde_json::from_str(include_str!("../../tests/masking/corpus.json")).unwrap();
+    assert!(corpus.len() > 30);
+    let mut faults = Vec::new();
+    for case in corpus {
+        let (output, is_stable, is_unchanged) = if case.format == "text" {
+            let once = text(&case.input);
+            (once.to_string(), text(&once) == once, once == case.input)
+        } else {
+            let before = Value::from(documents(&case));
+            let once = masked(before.clone());
+            (once.to_string(), masked(once.clone()) == once, once == before)
+        };
+        let leaked = case.gone.iter().filter(|secret| output.contains(*secret));
+        let lost = case.kept.iter().filter(|needed| !unquoted(&output).contains(&unquoted(needed)));
+        faults.extend(leaked.chain(lost).map(|wrong| format!("{}: {wrong} in {output}", case.name)));
+        assert!(is_stable, "{} changes when masked again", case.name);
+        assert_eq!(is_unchanged, case.gone.is_empty(), "{}: {output}", case.name);
+    }
+    assert_eq!(faults, [""; 0]);
+}
+
+#[test]
+fn what_people_and_rules_read_is_not_even_copied() {
+    for line in [
+        r#"secret "db" not found"#,
+        "pulled example.test/web@sha256:9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08",
+        "its selector app=web,auth=proxy matches no pod",
+        "Service shop/auth: 0 of 3 endpoints are ready",
+        "Get \"http://10.8.0.4:8080/auth/healthz\": dial tcp [fd00::4]:8080: connection refused",
+        "operation-1788524700000-5f0c1e9a-7b1d-4c52 was assigned to ops@example.test",
+    ] {
+        assert!(matches!(text(line), Cow::Borrowed(_)), "{}", text(line));
+    }
+}
+
+#[test]
+fn a_flag_without_a_value_does_not_shield_the_next() {
+    assert_eq!(text("run --verbose --password fake --port 80"), "run --verbose --password <redacted> --port 80");
+}
+
+#[test]
+fn a_quote_is_masked_by_its_field_and_begins_with_literal_text() {
+    for (path, line, expected) in [
+        ("spec.containers[0].env[1].value", "value: fake", "value: <redacted>"),
+        ("spec.containers[0].env[1].value", r#""value": "fake""#, r#""value": <redacted>"#),
+        ("spec.containers[0].env[1].value", r#"value: "false""#, r#"value: "false""#),
+        ("spec.selector.auth", "auth: proxy", "auth: proxy"),
+        ("spec.volumes[0].secret", "secret:", "secret:"),
+        ("spec.volumes[0].secret.secretName", "secretName: db", "secretName: db"),
+        ("data.tls.crt", "tls.crt: ZmFrZQ==", "tls.crt: <redacted>"),
+        ("data.config", "config: ZmFrZQ==", "config: <redacted>"),
+        ("data.cidr-global", "cidr-global: 192.0.2.0/28", "cidr-global: 192.0.2.0/28"),
+        ("masterAuth.clusterCaCertificate", "clusterCaCertificate: fake", "clusterCaCertificate: <redacted>"),
+        ("", "ghp_FAKEFAKEFAKEFAKE was refused", "g<redacted> was refused"),
+        ("", "<redacted> was refused", "was refused"),
+    ] {
+        assert_eq!(quote(path, line), expected);
+    }
+}
+
+#[test]
+fn config_maps_keep_their_keys_and_their_load_balancer_settings() {
+    let config = |name, data| json!({"kind": "ConfigMap", "metadata": {"name": name}, "data": data});
+    assert_eq!(masked(config("app", json!({"interface": "fake"})))["data"], json!({"interface": MARK}));
+    let cilium = masked(config("cilium-config", json!({"enable-l2-announcements": "true", "etcd": "fake"})));
+    assert_eq!(cilium["data"], json!({"enable-l2-announcements": "true", "etcd": MARK}));
+}
+
+#[test]
+fn terraform_marks_are_followed() {
+    let plan = masked(json!({
+        "terraform_version": "1.9.0",
+        "variables": {"anything": {"value": "fake"}},
+        "outputs": {"url": {"sensitive": true, "value": "fake"}},
+        "resource_changes": [{"change": {
+            "after": {"version": "1.35", "master_auth": [{"ca": "fake"}]},
+            "after_sensitive": {"master_auth": [{"ca": true}]}}}],
+        "instances": [{"attributes": {"result": "fake"}, "sensitive_attributes": [[{"value": "result"}]]}],
+    }));
+    assert!(!plan.to_string().contains("fake"), "{plan}");
+    assert_eq!(plan["resource_changes"][0]["change"]["after"]["version"], "1.35");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn masking_is_idempotent_and_keeps_the_lines(parts in prop::collection::vec(prop::sample::select(vec![
+        "password", "token", "--secret", "value", "name: DB", "=", ": ", ":", " ", "\n", "\r\n", "\"", "\\\"", "'", "|",
+        "é", "x", "://", "@", "Bearer ", "ghp_FAKEFAKE", "-----BEGIN KEY-----", "-----END KEY-----", " -> ", MARK,
+    ]), 0..14)) {
+        let original = parts.concat();
+        let once = text(&original);
+        prop_assert_eq!(text(&once), &*once);
+        prop_assert_eq!(once.matches('\n').count(), original.matches('\n').count());
+    }
+}
