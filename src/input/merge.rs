@@ -124,6 +124,7 @@ fn settle(snapshot: &mut Snapshot) {
         list.dedup_by(|a, b| key(a) == key(b));
         list.shrink_to_fit();
     });
+    snapshot.manifests.sort_by_key(|manifest| manifest.origin);
     snapshot.logs.sort_by(|a, b| a.source.cmp(&b.source));
 }
 

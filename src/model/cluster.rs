@@ -10,52 +10,6 @@ use super::*;
 
 type Index<K, V> = HashMap<K, Vec<V>>;
 
-/// Objects by each of their labels, within a namespace and across all of them.
-pub struct LabelIndex<'a, T> {
-    list: &'a [Found<T>],
-    labels: fn(&T) -> &Labels,
-    by_pair: Index<(&'a str, &'a str), u32>,
-}
-
-impl<'a, T: Resource> LabelIndex<'a, T> {
-    fn new(list: &'a [Found<T>], labels: fn(&T) -> &Labels) -> Self {
-        let pairs =
-            list.iter().zip(0..).flat_map(|(object, index)| labels(object).iter().map(move |pair| (pair, index)));
-        Self { list, labels, by_pair: index(pairs) }
-    }
-
-    /// The objects that carry one label, in one namespace or (with `None`) in any.
-    pub fn carrying<'s>(
-        &'s self,
-        namespace: Option<&str>,
-        key: &'s str,
-        value: &'s str,
-    ) -> impl ExactSizeIterator<Item = &'a Found<T>> + use<'a, 's, T> {
-        let (list, by_pair): (_, &'s Index<(&'s str, &'s str), u32>) = (self.list, &self.by_pair);
-        let all = by_pair.get(&(key, value)).map_or(&[][..], Vec::as_slice);
-        let within = namespace
-            .map_or(all, |namespace| equal_range(all, |&index| list[index as usize].namespace().cmp(namespace)));
-        within.iter().map(move |&index| &list[index as usize])
-    }
-
-    /// The objects that carry every label of `selector`. An empty selector selects none, as a Service's does.
-    pub fn selected_by(&self, namespace: Option<&str>, selector: &Labels) -> Vec<&'a Found<T>> {
-        let rarest =
-            selector.iter().map(|(key, value)| self.carrying(namespace, key, value)).min_by_key(ExactSizeIterator::len);
-        rarest.into_iter().flatten().filter(|object| selector.within((self.labels)(object))).collect()
-    }
-
-    /// The objects of a namespace that match a `LabelSelector`. An empty one matches all.
-    pub fn matching(&self, namespace: &str, selector: &Selector) -> Vec<&'a Found<T>> {
-        let mut matched = match selector.match_labels.is_empty() {
-            true => in_namespace(self.list, namespace).iter().collect(),
-            false => self.selected_by(Some(namespace), &selector.match_labels),
-        };
-        matched.retain(|object| selector.matches((self.labels)(object)));
-        matched
-    }
-}
-
 /// A kind, a namespace and a name.
 type Key<'a> = (&'a str, &'a str, &'a str);
 
@@ -65,12 +19,14 @@ pub struct Cluster<'a> {
     pub earlier: &'a [Snapshot],
     pod_index: OnceLock<LabelIndex<'a, Pod>>,
     template_index: OnceLock<LabelIndex<'a, Workload>>,
+    workload_index: OnceLock<LabelIndex<'a, Workload>>,
     slices: OnceLock<Index<Key<'a>, &'a Found<EndpointSlice>>>,
     events: OnceLock<Index<Key<'a>, &'a Found<Event>>>,
     pods_by_node: OnceLock<Index<Key<'a>, &'a Found<Pod>>>,
     children: OnceLock<Index<Key<'a>, &'a Found<Workload>>>,
     services_by_pod: OnceLock<Index<Key<'a>, &'a Found<Service>>>,
     budgets_by_pod: OnceLock<Index<Key<'a>, &'a Found<Budget>>>,
+    policies_by_pod: OnceLock<Index<Key<'a>, &'a Found<NetworkPolicy>>>,
 }
 
 impl Deref for Cluster<'_> {
@@ -88,12 +44,14 @@ impl<'a> Cluster<'a> {
             earlier,
             pod_index: OnceLock::new(),
             template_index: OnceLock::new(),
+            workload_index: OnceLock::new(),
             slices: OnceLock::new(),
             events: OnceLock::new(),
             pods_by_node: OnceLock::new(),
             children: OnceLock::new(),
             services_by_pod: OnceLock::new(),
             budgets_by_pod: OnceLock::new(),
+            policies_by_pod: OnceLock::new(),
         }
     }
 
@@ -104,6 +62,12 @@ impl<'a> Cluster<'a> {
     /// Workloads by the labels of their pod templates.
     pub fn template_index(&self) -> &LabelIndex<'a, Workload> {
         self.template_index.get_or_init(|| LabelIndex::new(&self.snapshot.workloads, Workload::pod_labels))
+    }
+
+    /// Workloads by their own labels.
+    pub fn workload_index(&self) -> &LabelIndex<'a, Workload> {
+        self.workload_index
+            .get_or_init(|| LabelIndex::new(&self.snapshot.workloads, |workload| &workload.metadata.labels))
     }
 
     pub fn node(&self, name: &str) -> Option<&'a Found<Node>> {
@@ -201,6 +165,15 @@ impl<'a> Cluster<'a> {
             index(self.snapshot.budgets.iter().flat_map(|budget| by_pod(covered(budget).unwrap_or_default(), budget)))
         };
         lookup(self.budgets_by_pod.get_or_init(budgets), ("Pod", &pod.metadata.namespace, &pod.metadata.name))
+    }
+
+    /// The network policies that select a pod.
+    pub fn policies_of(&self, pod: &Pod) -> Vec<&'a Found<NetworkPolicy>> {
+        let selected =
+            |policy: &Found<NetworkPolicy>| self.pod_index().matching(policy.namespace(), &policy.spec.pod_selector);
+        let policies =
+            || index(self.snapshot.network_policies.iter().flat_map(|policy| by_pod(selected(policy), policy)));
+        lookup(self.policies_by_pod.get_or_init(policies), ("Pod", &pod.metadata.namespace, &pod.metadata.name))
     }
 
     /// The workload that made an object, if it was collected.

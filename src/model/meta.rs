@@ -79,6 +79,13 @@ pub struct OwnedFields {
 }
 
 impl Write {
+    /// Who wrote one of its fields and when, claiming no more than the entry proves.
+    pub fn describe(&self) -> String {
+        let bound = if self.owns_one_field() { "at" } else { "at or before" };
+        let when = self.time.map(|time| format!(" {bound} {}", super::clock::long(time)));
+        format!("written by {}{}", self.manager, when.unwrap_or_default())
+    }
+
     /// Whether the entry's time is exactly that of one field's write.
     pub fn owns_one_field(&self) -> bool {
         self.fields.metadata.iter().chain(self.fields.spec.iter()).count() == 1

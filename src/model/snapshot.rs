@@ -94,6 +94,12 @@ impl Snapshot {
         objects == 0
     }
 
+    /// Whether an object has not been through an API server yet.
+    pub fn is_manifest<T: Resource>(&self, object: &Found<T>) -> bool {
+        !object.meta().is_live()
+            && self.manifests.binary_search_by_key(&object.origin, |manifest| manifest.origin).is_ok()
+    }
+
     pub fn counts(&self) -> BTreeMap<&str, usize> {
         let mut counts = BTreeMap::new();
         each_list!(self => |list| for run in list.chunk_by(|a, b| a.kind == b.kind) {

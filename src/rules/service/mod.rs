@@ -1,8 +1,109 @@
-//! The `service.*` rules.
+//! Why a Service has no endpoints, or sends traffic to the wrong place.
+//!
+//! The chain is walked in order: selector, pods, endpoints, their conditions, and ports last.
+
+pub mod backends;
+pub mod chain;
+mod named_port_missing;
+mod network_policy_blocks;
+mod no_replicas;
+mod no_selector_no_slices;
+mod pods_not_ready;
+mod pods_terminated;
+mod pods_without_ip;
+pub mod ports;
+pub mod selector;
+mod selector_too_broad;
+mod slices_stale;
+mod target_port_mismatch;
+#[cfg(test)]
+pub mod testing;
+
+use backends::Source;
+use chain::Chain;
 
 use super::Verdict;
-use crate::model::{Cluster, Code};
+use crate::model::{Cluster, Code, Finding, Found, Service, Severity};
 
-pub const CODES: &[&Code] = &[];
+pub const CODES: &[&Code] = &[
+    &selector::typo::CODE,
+    &selector::extra_key::CODE,
+    &selector::from_workload_labels::CODE,
+    &selector::wrong_namespace::CODE,
+    &selector::matches_nothing::CODE,
+    &no_replicas::CODE,
+    &pods_not_ready::CODE,
+    &pods_without_ip::CODE,
+    &pods_terminated::CODE,
+    &named_port_missing::CODE,
+    &target_port_mismatch::CODE,
+    &selector_too_broad::CODE,
+    &network_policy_blocks::CODE,
+    &no_selector_no_slices::CODE,
+    &slices_stale::CODE,
+];
 
-pub fn check(_: &Cluster, _: &mut Verdict) {}
+pub fn check(cluster: &Cluster, verdict: &mut Verdict) {
+    if !cluster.is_empty() && cluster.services.is_empty() && cluster.manifests.is_empty() {
+        verdict.needs(cluster, "Service", "");
+    }
+    let checked = super::each(&cluster.services, |service, verdict| check_one(cluster, service, verdict));
+    *verdict = std::mem::take(verdict).absorb(checked);
+}
+
+fn check_one(cluster: &Cluster, service: &Found<Service>, verdict: &mut Verdict) {
+    if service.spec.r#type == "ExternalName" || cluster.is_manifest(service) {
+        return;
+    }
+    let chain = Chain::new(cluster, service);
+    let finding = if !service.selects_pods() {
+        no_selector_no_slices::check(&chain, verdict)
+    } else if chain.backends.ready() > 0 || chain.ready_pods().next().is_some() {
+        misdirected(&chain, verdict)
+    } else {
+        empty(&chain, verdict)
+    };
+    verdict.add(finding);
+}
+
+/// The pods are ready, so the question is whether traffic reaches them. The best-supported suspect speaks for all.
+fn misdirected(chain: &Chain, verdict: &mut Verdict) -> Option<Finding> {
+    let suspects = [
+        slices_stale::check(chain),
+        named_port_missing::check(chain),
+        selector_too_broad::check(chain),
+        target_port_mismatch::check(chain),
+        network_policy_blocks::check(chain, verdict),
+    ];
+    let mut suspects: Vec<_> = suspects.into_iter().flatten().collect();
+    let best = suspects.iter().position(|suspect| suspect.severity > Severity::Info).unwrap_or(0);
+    let best = (best < suspects.len()).then(|| suspects.remove(best))?;
+    Some(best.details("also", suspects.into_iter().map(|suspect| format!("{} [{}]", suspect.summary, suspect.code))))
+}
+
+fn empty(chain: &Chain, verdict: &mut Verdict) -> Option<Finding> {
+    let (cluster, service) = (chain.cluster, chain.service);
+    let has_all_pods = verdict.needs(cluster, "Pod", service.namespace());
+    let is_listed = chain.backends.list.iter().any(|backend| !backend.terminating);
+    if chain.backends.source == Source::Unknown {
+        // Without endpoints or all the pods, only a workload's own count can show that the Service is empty.
+        no_replicas::check(chain).filter(|_| chain.active_pods().next().is_none())
+    } else if is_listed || chain.active_pods().any(|pod| !pod.status.pod_ip.is_empty()) {
+        pods_not_ready::check(chain)
+    } else if chain.active_pods().next().is_some() {
+        pods_without_ip::check(chain)
+    } else if !chain.pods.is_empty() {
+        let on_purpose = no_replicas::check(chain)
+            .filter(|finding| finding.severity == Severity::Info && !no_replicas::is_batch(chain));
+        on_purpose.or_else(|| pods_terminated::check(chain)).or_else(|| pods_not_ready::check(chain))
+    } else if no_replicas::workloads(chain).is_empty() {
+        let finding = selector::diagnose(cluster, service)?;
+        // The slices confirm that nothing matches. That nothing comes close takes pods or templates to look at.
+        let has_suspects = has_all_pods
+            || finding.code != selector::matches_nothing::CODE.id
+            || !crate::model::in_namespace(&cluster.pods, service.namespace()).is_empty();
+        has_suspects.then(|| finding.cite_all(chain.backends.cite(cluster, service)))
+    } else {
+        no_replicas::check(chain)
+    }
+}

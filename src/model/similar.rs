@@ -1,0 +1,66 @@
+//! Telling a slip of the hand from a different name.
+
+/// Lower case, without separators: `Check-Out` and `checkout` fold to the same text.
+pub fn folded(text: &str) -> String {
+    text.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Whether two different texts were probably meant to be the same. `redis-0` and `redis-1` were not.
+pub fn is_near_miss(a: &str, b: &str) -> bool {
+    // No label is longer, and the distance costs the product of the lengths.
+    if a == b || a.len().max(b.len()) > 320 {
+        return false;
+    }
+    let (left, right) = (folded(a), folded(b));
+    let allowed = match left.len().max(right.len()) {
+        _ if left == right => return !left.is_empty(),
+        ..=2 => return false,
+        3 => usize::from(itertools::sorted(left.chars()).eq(itertools::sorted(right.chars()))),
+        4..=7 => 1,
+        _ => 2,
+    };
+    left.len().abs_diff(right.len()) <= allowed && !are_siblings(a, b) && strsim::osa_distance(&left, &right) <= allowed
+}
+
+/// Members of a series: equal but for their numbers, or for a last part such as `-a` and `-b`.
+fn are_siblings(a: &str, b: &str) -> bool {
+    let unnumbered = |text: &str| folded(text).replace(|character: char| character.is_ascii_digit(), "");
+    let stem = |text: &'_ str| {
+        text.rsplit_once(['-', '_', '.']).filter(|(_, last)| last.len() <= 2).map_or(text, |(stem, _)| stem).to_string()
+    };
+    unnumbered(a) == unnumbered(b) || stem(a) == stem(b)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_near_miss;
+
+    #[test]
+    fn slips_are_near_misses() {
+        for (a, b) in [
+            ("checkout", "Checkout"),
+            ("checkout", "check-out"),
+            ("checkout", "chekout"),
+            ("web", "wbe"),
+            ("order", "orders"),
+            ("payments", "paymnet"),
+        ] {
+            assert!(is_near_miss(a, b), "{a} {b}");
+        }
+    }
+
+    #[test]
+    fn other_names_and_siblings_are_not() {
+        for (a, b) in [
+            ("web", "web"),
+            ("api", "app"),
+            ("v1", "v2"),
+            ("redis-0", "redis-1"),
+            ("worker-a", "worker-b"),
+            ("frontend", "backend"),
+            ("checkout", "checkout-db"),
+        ] {
+            assert!(!is_near_miss(a, b), "{a} {b}");
+        }
+    }
+}
