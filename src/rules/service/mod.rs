@@ -47,7 +47,16 @@ pub fn check(cluster: &Cluster, verdict: &mut Verdict) {
     if !cluster.is_empty() && cluster.services.is_empty() && cluster.manifests.is_empty() {
         verdict.needs(cluster, "Service", "");
     }
-    let checked = super::each(&cluster.services, |service, verdict| check_one(cluster, service, verdict));
+    let mut checked = super::each(&cluster.services, |service, verdict| check_one(cluster, service, verdict));
+    let routes = super::route::backends::routes_by_service(cluster);
+    for finding in &mut checked.findings {
+        let routed = routes.get(&finding.subject);
+        if routed.is_some() && finding.code == selector::matches_nothing::CODE.id {
+            finding.severity = Severity::Critical;
+        }
+        let is_down = finding.severity == Severity::Critical || finding.code == no_replicas::CODE.id;
+        finding.affects.extend(routed.into_iter().flatten().filter(|_| is_down).cloned());
+    }
     *verdict = std::mem::take(verdict).absorb(checked);
 }
 

@@ -40,7 +40,7 @@ pub struct Candidate<'a> {
 }
 
 impl<'a> Candidate<'a> {
-    fn new(cluster: &Cluster<'a>, service: &'a Service, holder: Holder<'a>) -> Self {
+    fn new(cluster: &Cluster, service: &'a Service, holder: Holder<'a>) -> Self {
         let (owner, labels) = match holder {
             Holder::Pod(pod) => (cluster.top_owner(pod), pod.labels()),
             Holder::Template(workload) => (cluster.top_workload(workload), workload.pod_labels()),
@@ -68,13 +68,13 @@ impl<'a> Candidate<'a> {
     }
 
     /// Through a running pod where there is one, since controllers add labels that the template lacks.
-    pub fn of_workload(cluster: &Cluster<'a>, service: &'a Service, workload: &'a Found<Workload>) -> Self {
+    pub fn of_workload<'c: 'a>(cluster: &Cluster<'c>, service: &'a Service, workload: &'a Found<Workload>) -> Self {
         let pod = cluster.pods_of_workload(workload).into_iter().find(|pod| pod.is_active());
         Self::new(cluster, service, pod.map_or(Holder::Template(workload), Holder::Pod))
     }
 
     /// Those in the Service's namespace that fit at least in part, running pods first.
-    pub fn all(cluster: &Cluster<'a>, service: &'a Service) -> Vec<Self> {
+    pub fn all<'c: 'a>(cluster: &Cluster<'c>, service: &'a Service) -> Vec<Self> {
         let pods = proposed(&cluster.snapshot.pods, cluster.pod_index(), service)
             .into_iter()
             .filter(|pod| pod.is_active())
@@ -96,10 +96,12 @@ impl<'a> Candidate<'a> {
     }
 
     /// Another Service that already selects these pods.
-    pub fn own_service(&self, cluster: &Cluster<'a>) -> Option<&'a Found<Service>> {
+    pub fn own_service<'c>(&self, cluster: &Cluster<'c>) -> Option<&'c Found<Service>> {
         match self.holder {
             Holder::Pod(pod) => cluster.services_of(pod).first().copied(),
-            Holder::Template(_) => None,
+            Holder::Template(workload) => {
+                cluster.services_of(cluster.pods_of_workload(workload).first()?).first().copied()
+            }
         }
     }
 
@@ -119,7 +121,7 @@ impl<'a> Candidate<'a> {
 fn proposed<'a, T: Resource + Send + Sync>(
     list: &'a [Found<T>],
     index: &LabelIndex<'a, T>,
-    service: &'a Service,
+    service: &Service,
 ) -> Vec<&'a Found<T>> {
     let namespace = service.metadata.namespace.as_str();
     let local = in_namespace(list, namespace);
