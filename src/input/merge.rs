@@ -52,6 +52,7 @@ pub fn into_snapshots(
     for Dump { input, mut snapshot, listings, .. } in dumps {
         snapshot.cluster.absorb(&identity(&snapshot, files)?);
         settle(&mut snapshot);
+        super::cloud::read(&mut snapshot);
         let is_dated = snapshot.at.is_some();
         listings.apply(&mut snapshot, is_dated);
         parts.push((input, snapshot));
@@ -89,7 +90,8 @@ pub fn into_snapshots(
     }
     for (_, snapshot) in &mut snapshots {
         snapshot.server_version = snapshot.records.iter().find_map(|record| recognise::server_version(&record.value));
-        snapshot.at = snapshot.at.or_else(|| newest_time(snapshot));
+        super::cloud::settle(snapshot);
+        snapshot.at = snapshot.at.or_else(|| newest_time(snapshot).max(snapshot.cloud.newest_time()));
     }
     snapshots.sort_by_key(|(inputs, snapshot)| (snapshot.at, inputs[0]));
     Ok(snapshots.into_iter().map(|(_, snapshot)| snapshot).collect())
@@ -111,6 +113,7 @@ fn absorb(snapshot: &mut Snapshot, mut part: Snapshot) {
     snapshot.logs.append(&mut part.logs);
     snapshot.records.append(&mut part.records);
     snapshot.texts.append(&mut part.texts);
+    snapshot.cloud.append(part.cloud);
     snapshot.gaps.append(&mut part.gaps);
     snapshot.cluster.absorb(&part.cluster);
     snapshot.coverage.merge(part.coverage);

@@ -2,6 +2,7 @@
 
 mod assemble;
 mod bundle;
+mod cloud;
 pub mod cut;
 mod identify;
 mod item;

@@ -12,6 +12,7 @@ use crate::model::{Snapshot, Str, refusal};
 pub fn holds_evidence(snapshot: &Snapshot) -> bool {
     !snapshot.is_empty()
         || !snapshot.manifests.is_empty()
+        || !snapshot.cloud.is_empty()
         || snapshot.texts.iter().any(|text| !refusal::read(text).is_empty())
 }
 

@@ -1,6 +1,7 @@
 //! Small typed objects that hold only what rules read, the snapshot that owns them, and findings.
 
 pub mod clock;
+pub mod cloud;
 mod cluster;
 mod coverage;
 mod dossier;

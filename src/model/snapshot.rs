@@ -58,6 +58,8 @@ pub struct Snapshot {
     pub records: Vec<Arc<Record>>,
     /// Probe logs, Terraform plans, saved errors and other text.
     pub texts: Vec<Arc<Text>>,
+    /// The records and texts that come from gcloud, Terraform and probes, typed.
+    pub cloud: cloud::Cloud,
     pub coverage: Coverage,
     /// What could not be read.
     pub gaps: Vec<Gap>,

@@ -1,5 +1,8 @@
 //! The `gke.*` rules.
 
+pub mod sources;
+pub mod story;
+
 use super::Verdict;
 use crate::model::{Cluster, Code};
 

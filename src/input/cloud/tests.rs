@@ -1,0 +1,1 @@
+//! Reading cloud evidence, through the real reader.

@@ -1,0 +1,76 @@
+//! Cloud evidence as of one snapshot. The middle of a capture skips slow sources, so earlier snapshots fill in.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use crate::model::cloud::*;
+use crate::model::{Cluster, Found, Node, Snapshot};
+
+/// This snapshot and the earlier ones, oldest first.
+pub fn snapshots<'a>(cluster: &Cluster<'a>) -> impl DoubleEndedIterator<Item = &'a Snapshot> + Clone + use<'a> {
+    cluster.earlier.iter().chain([cluster.snapshot])
+}
+
+/// One source from the newest snapshot that holds it: `latest(cluster, "gcloud/disks", |cloud| &cloud.disks)`.
+pub fn latest<'a, T>(cluster: &Cluster<'a>, source: &str, list: impl Fn(&'a Cloud) -> &'a Vec<T>) -> &'a [T] {
+    let holds =
+        |snapshot: &&'a Snapshot| !list(&snapshot.cloud).is_empty() || snapshot.coverage.is_complete(source, "");
+    snapshots(cluster).rfind(holds).map_or(&[], |snapshot| list(&snapshot.cloud))
+}
+
+pub fn pools<'a>(cluster: &Cluster<'a>) -> &'a [Sourced<NodePool>] {
+    latest(cluster, "gcloud/node-pools", |cloud| &cloud.pools)
+}
+
+pub fn pool<'a>(cluster: &Cluster<'a>, place: &Place) -> Option<&'a Sourced<NodePool>> {
+    pools(cluster).iter().find(|pool| pool.place.same_pool(place))
+}
+
+/// The description of the cluster that holds a place, if just one fits.
+pub fn description<'a>(cluster: &Cluster<'a>, place: &Place) -> Option<&'a Sourced<GkeCluster>> {
+    let described = latest(cluster, "gcloud/cluster", |cloud| &cloud.clusters);
+    described.iter().filter(|described| described.place.same_cluster(place)).exactly_one().ok()
+}
+
+/// A place with what the cluster's description or its pools add: the project's id above all.
+pub fn completed(cluster: &Cluster, place: &Place) -> Place {
+    let by_pools = || {
+        let siblings =
+            pools(cluster).iter().map(|pool| pool.place.with_pool("")).filter(|other| other.same_cluster(place));
+        siblings.dedup().exactly_one().ok()
+    };
+    let known = description(cluster, place).map(|described| described.place.clone()).or_else(by_pools);
+    place.clone().or(&known.unwrap_or_default())
+}
+
+/// Every operation that any snapshot listed, as last seen, oldest first.
+pub fn operations<'a>(cluster: &Cluster<'a>) -> Vec<&'a Sourced<Operation>> {
+    let newest_first = snapshots(cluster).rev().flat_map(|snapshot| &snapshot.cloud.operations);
+    newest_first.unique_by(|operation| &operation.name).sorted_by_key(|operation| operation.start_time).collect()
+}
+
+/// Every audit entry that any snapshot holds, oldest first.
+pub fn audit<'a>(cluster: &Cluster<'a>) -> Vec<&'a Sourced<AuditEntry>> {
+    let entries = snapshots(cluster).rev().flat_map(|snapshot| &snapshot.cloud.audit);
+    let distinct = entries.unique_by(|entry| (entry.time, &entry.method, &entry.place, entry.is_last));
+    distinct.sorted_by_key(|entry| entry.time).collect()
+}
+
+/// The newest copy of each probe log, by path.
+pub fn probes<'a>(cluster: &Cluster<'a>) -> Vec<&'a ProbeLog> {
+    let mut by_name: BTreeMap<&str, Vec<&ProbeLog>> = BTreeMap::new();
+    for snapshot in snapshots(cluster) {
+        by_name.extend(snapshot.cloud.probes.iter().into_group_map_by(|probe| probe.name()));
+    }
+    by_name.into_values().flatten().collect()
+}
+
+pub fn nodes_of<'a>(snapshot: &'a Snapshot, pool: &str) -> Vec<&'a Found<Node>> {
+    snapshot.nodes.iter().filter(|node| node.labels().get(POOL_LABEL) == Some(pool)).collect()
+}
+
+/// A kubelet's version as GKE writes it, without the `v`.
+pub fn version_of(node: &Node) -> &str {
+    node.status.node_info.kubelet_version.trim_start_matches('v')
+}

@@ -1,0 +1,87 @@
+//! Calls that GKE refused. They leave no operation, so only the audit log or saved output shows them.
+
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use regex::Regex;
+
+use super::{Refusal, steps};
+use crate::model::cloud::{Place, Plan, PlanError};
+use crate::model::{Cluster, Evidence};
+use crate::rules::gke::sources;
+
+/// Stands for the pool where nothing names it.
+const UNKNOWN_POOL: &str = "FILL_IN_POOL";
+
+/// Refused calls about node pools: those of the audit log oldest first, then those of saved output.
+pub fn refusals(cluster: &Cluster) -> Vec<Refusal> {
+    let audit = sources::audit(cluster);
+    let about_pools = audit.iter().filter(|entry| entry.is_refusal() && !entry.place.pool.is_empty());
+    let mut refusals: Vec<_> = about_pools
+        .map(|entry| Refusal {
+            time: Some(entry.time),
+            by: steps::caller(entry),
+            ..refusal(&entry.place, &entry.method, &entry.status.message, entry.cite("protoPayload.status.message"))
+        })
+        .collect();
+    let by_gcloud = sources::snapshots(cluster).rev().flat_map(|snapshot| &snapshot.cloud.errors);
+    let by_gcloud = by_gcloud
+        .filter(|error| {
+            matches!(
+                error.command.as_str(),
+                "node-pools.rollback" | "node-pools.update" | "node-pools.create" | "clusters.upgrade"
+            )
+        })
+        .map(|error| refusal(&error.place, &error.command, &error.message, error.evidence.clone()));
+    let plans = sources::latest(cluster, "terraform", |cloud| &cloud.plans);
+    let by_terraform = plans.iter().flat_map(|plan| {
+        plan.errors
+            .iter()
+            .map(|error| refusal(&culprit(cluster, plans, error), "terraform", &error.message, error.evidence.clone()))
+    });
+    let logged: foldhash::HashSet<_> =
+        refusals.iter().filter_map(|known| Some((known.is_rollback, known.blocked_by.clone()?))).collect();
+    let is_new = |saved: &Refusal| {
+        saved.blocked_by.clone().is_none_or(|blocker| !logged.contains(&(saved.is_rollback, blocker)))
+    };
+    refusals.extend(
+        by_gcloud
+            .chain(by_terraform)
+            .filter(is_new)
+            .unique_by(|saved| (saved.evidence.origin.line, saved.message.clone())),
+    );
+
+    let operations = sources::operations(cluster);
+    for refusal in &mut refusals {
+        let blocker = operations.iter().find(|operation| refusal.blocked_by.as_ref() == Some(&operation.name));
+        let only_pool = sources::pools(cluster).iter().exactly_one().ok().map(|pool| &pool.place);
+        let hints = blocker.map(|operation| &operation.place).into_iter().chain(only_pool);
+        let place = hints.fold(refusal.place.clone(), Place::or).or(&Place::default().with_pool(UNKNOWN_POOL));
+        refusal.place = sources::completed(cluster, &place);
+    }
+    refusals
+}
+
+fn refusal(place: &Place, call: &str, message: &str, evidence: Evidence) -> Refusal {
+    static BLOCKER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"incompatible operation ([\w-]+)|Operation (operation-[\w-]+) is currently").expect("valid")
+    });
+    Refusal {
+        place: place.clone(),
+        is_rollback: call.to_lowercase().contains("rollback"),
+        call: call.into(),
+        time: None,
+        by: None,
+        message: message.into(),
+        blocked_by: BLOCKER.captures(message).map(|parts| parts.extract::<1>().1[0].into()),
+        evidence,
+    }
+}
+
+/// The pool behind a Terraform address. Failing all else, the address's own label has to name it.
+fn culprit(cluster: &Cluster, plans: &[Plan], error: &PlanError) -> Place {
+    let stated = plans.iter().find_map(|plan| plan.places.get(&error.address)).filter(|place| !place.pool.is_empty());
+    let label = error.address.trim_end_matches(['"', ']']).rsplit(['.', '"']).next().unwrap_or_default();
+    let only_pool = sources::pools(cluster).iter().exactly_one().ok().map(|pool| &pool.place);
+    stated.or(only_pool).cloned().unwrap_or_else(|| Place::default().with_pool(label))
+}
