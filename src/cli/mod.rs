@@ -3,6 +3,7 @@
 mod analyze;
 mod output;
 mod reading;
+mod timeline;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -34,12 +35,14 @@ Exit status: 0 done, 1 a finding at or above --fail-on, 2 could not do it.";
 #[derive(Subcommand)]
 enum Command {
     Analyze(analyze::Args),
+    Timeline(timeline::Args),
 }
 
 impl Command {
     fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Self::Analyze(args) => args.run(),
+            Self::Timeline(args) => args.run(),
         }
     }
 }

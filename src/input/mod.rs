@@ -11,6 +11,7 @@ pub mod limits;
 mod listing;
 mod load;
 mod merge;
+pub mod notes;
 pub mod quote;
 pub mod recognise;
 pub mod reread;

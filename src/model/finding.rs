@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Evidence, Subject};
+use super::{Episode, Evidence, Subject};
 
 /// A finding code and its manual entry, which `explain` and the catalogue in the docs print.
 #[derive(Debug)]
@@ -88,6 +88,8 @@ pub struct Finding {
     /// When the fault began, where the objects tell.
     #[schemars(with = "Option<String>")]
     pub since: Option<Timestamp>,
+    /// When snapshots showed it, oldest first. Empty for a single snapshot.
+    pub history: Vec<Episode>,
     #[serde(skip)]
     pub links: Vec<Link>,
 }
@@ -152,6 +154,7 @@ impl Finding {
             fix: Vec::new(),
             verify: Vec::new(),
             since: None,
+            history: Vec::new(),
             links: Vec::new(),
         }
     }
@@ -159,6 +162,12 @@ impl Finding {
     /// Active, and above info.
     pub fn is_loud(&self) -> bool {
         self.state == State::Active && self.severity > Severity::Info
+    }
+
+    /// Its own citations, and those of the changes in its history.
+    pub fn evidence_mut(&mut self) -> impl Iterator<Item = &mut Evidence> {
+        let changes = self.history.iter_mut().flat_map(|episode| [&mut episode.opened_by, &mut episode.closed_by]);
+        self.evidence.iter_mut().chain(changes.flatten().flat_map(|change| &mut change.evidence))
     }
 
     /// Tells apart findings of one code on one subject.

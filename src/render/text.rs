@@ -69,6 +69,7 @@ fn root(page: &mut Page, findings: &[Finding], tree: &Tree, most: usize) -> io::
     let since = finding.since.map(|since| format!("since {}", clock::long(since)));
     page.row((PLAIN, ""), DIM, [Some(finding.code.to_string()), doubt, since].into_iter().flatten().join(" · "))?;
     details(page, finding, most)?;
+    history(page, finding, most)?;
 
     let mut label = "  breaks";
     for &(index, depth) in tree.symptoms.iter().take(most) {
@@ -106,6 +107,15 @@ pub fn details(page: &mut Page, finding: &Finding, most: usize) -> io::Result<()
         page.row((DIM, if index == 0 { "  not" } else { "" }), DIM, suspect)?;
     }
     Ok(())
+}
+
+fn history(page: &mut Page, finding: &Finding, most: usize) -> io::Result<()> {
+    for episode in finding.history.iter().take(most) {
+        episode.opened_by.iter().try_for_each(|change| page.row((DIM, "  opened"), PLAIN, change))?;
+        page.row((DIM, "  seen"), PLAIN, episode.span(clock::long))?;
+        episode.closed_by.iter().try_for_each(|change| page.row((DIM, "  closed"), PLAIN, change))?;
+    }
+    remainder(page, finding.history.len(), most)
 }
 
 pub fn advice(page: &mut Page, finding: &Finding) -> io::Result<()> {

@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::causes;
+use super::history::History;
+use super::{causes, changes};
 use crate::mask;
 use crate::model::{Cluster, Evidence, Finding, Gap, Snapshot};
 use crate::rules::{self, Verdict};
@@ -32,7 +33,23 @@ pub struct Analysis {
 /// Analyses the last of one cluster's snapshots, with the others as its history.
 pub fn analyze(snapshots: &[Snapshot]) -> Option<Analysis> {
     let (snapshot, earlier) = snapshots.split_last()?;
-    Some(Analysis::new(snapshot, rules::evaluate(&Cluster::new(snapshot, earlier))))
+    if earlier.is_empty() {
+        return Some(Analysis::new(snapshot, rules::evaluate(&Cluster::new(snapshot, earlier))));
+    }
+    let changes = changes::across(snapshots);
+    let mut history = History::new(snapshots, &changes);
+    let recorded = snapshots.iter().enumerate().map(|(index, snapshot)| {
+        let cluster = Cluster::new(snapshot, &snapshots[..index]);
+        let mut analysis = Analysis::new(snapshot, rules::evaluate(&cluster));
+        history.record(index, &cluster, std::mem::take(&mut analysis.findings));
+        analysis
+    });
+    let mut analysis = recorded.reduce(|earlier, mut later| {
+        later.keep_damage(earlier.gaps);
+        later
+    })?;
+    history.finish(&mut analysis);
+    Some(analysis)
 }
 
 impl Analysis {
@@ -58,7 +75,13 @@ impl Analysis {
     }
 
     pub fn evidence_mut(&mut self) -> impl Iterator<Item = &mut Evidence> {
-        self.findings.iter_mut().flat_map(|finding| &mut finding.evidence)
+        self.findings.iter_mut().flat_map(Finding::evidence_mut)
+    }
+
+    /// Damage to an earlier snapshot bears on the history.
+    fn keep_damage(&mut self, earlier: Vec<Gap>) {
+        let damage = earlier.into_iter().filter(|gap| gap.damage);
+        self.gaps = damage.chain(std::mem::take(&mut self.gaps)).unique().collect();
     }
 }
 

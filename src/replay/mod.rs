@@ -1,6 +1,13 @@
 //! Across findings and snapshots: causal links, finding history, differences and the timeline.
 
 mod analysis;
+mod availability;
 pub mod causes;
+mod changes;
+mod history;
+mod settings;
+pub mod timeline;
+mod versions;
+mod witness;
 
 pub use analysis::*;

@@ -1,0 +1,245 @@
+//! The settings of each kind that can start or end an incident, in words, and how two sets of them differ.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+
+use itertools::{EitherOrBoth, Itertools};
+use jiff::Timestamp;
+use serde_json::Value;
+
+use crate::mask;
+use crate::model::*;
+use crate::rules::words::brief;
+
+/// Annotations that tools keep for themselves.
+const BOOKKEEPING: [&str; 7] = [
+    "kubectl.kubernetes.io/last-applied-configuration",
+    "deployment.kubernetes.io/",
+    "deprecated.daemonset.template.generation",
+    "control-plane.alpha.kubernetes.io/leader",
+    "endpoints.kubernetes.io/last-change-trigger-time",
+    "autoscaling.alpha.kubernetes.io/c",
+    "cluster-autoscaler.kubernetes.io/last-updated",
+];
+
+pub fn is_bookkeeping(annotation: &str) -> bool {
+    BOOKKEEPING.iter().any(|prefix| annotation.starts_with(prefix))
+}
+
+#[derive(Default)]
+pub struct Settings(BTreeMap<String, Setting>);
+
+struct Setting {
+    field: String,
+    value: String,
+    /// False for a value that is compared and never printed.
+    is_shown: bool,
+}
+
+/// One setting that differs.
+pub struct Edit {
+    pub field: String,
+    pub text: String,
+    pub was_set: bool,
+    pub is_set: bool,
+}
+
+impl Settings {
+    fn put(&mut self, name: impl Display, field: impl Display, value: impl Display, is_shown: bool) {
+        let value = value.to_string();
+        if !value.is_empty() {
+            self.0.insert(name.to_string(), Setting { field: field.to_string(), value, is_shown });
+        }
+    }
+
+    fn show(&mut self, name: impl Display, field: impl Display, value: impl Display) {
+        self.put(name, field, value, true);
+    }
+
+    fn hide(&mut self, name: impl Display, field: impl Display, value: impl std::fmt::Debug) {
+        self.put(name, field, format_args!("{value:?}"), false);
+    }
+
+    fn each(&mut self, noun: &str, field: &str, map: &Labels) {
+        for (key, value) in map.iter().filter(|(key, _)| !is_bookkeeping(key)) {
+            let path = format!("{field}.{key}");
+            let is_shown = value.len() <= 100 && !mask::hides_field(&path) && !is_masked(key, value);
+            self.put(format_args!("{noun} {key}"), path, if value.is_empty() { "\"\"" } else { value }, is_shown);
+        }
+    }
+
+    pub fn of<T: Configured>(object: &T) -> Self {
+        let mut settings = Self::default();
+        settings.each("label", "metadata.labels", &object.meta().labels);
+        object.describe(&mut settings);
+        settings
+    }
+
+    pub fn of_template(workload: &Workload) -> Self {
+        let mut settings = Self::default();
+        settings.template(workload);
+        settings
+    }
+
+    pub fn edits(self, after: Self) -> Vec<Edit> {
+        let pairs = self.0.into_iter().merge_join_by(after.0, |(old, _), (new, _)| old.cmp(new));
+        let edit = |pair: EitherOrBoth<(String, Setting)>| {
+            let (was_set, is_set) = (pair.has_left(), pair.has_right());
+            let text = match &pair {
+                EitherOrBoth::Both((_, old), (_, new)) if old.value == new.value => return None,
+                EitherOrBoth::Both((name, old), (_, new)) if old.is_shown && new.is_shown => {
+                    format!("{name} changed from {} to {}", old.value, new.value)
+                }
+                EitherOrBoth::Both((name, _), _) => format!("{name} changed"),
+                EitherOrBoth::Left((name, _)) if name == CORDON => "uncordoned".into(),
+                EitherOrBoth::Right((name, _)) if name == CORDON => "cordoned".into(),
+                EitherOrBoth::Left((name, old)) if old.is_shown => format!("{name} removed (was {})", old.value),
+                EitherOrBoth::Right((name, new)) if new.is_shown => format!("{name} set to {}", new.value),
+                EitherOrBoth::Left((name, _)) => format!("{name} removed"),
+                EitherOrBoth::Right((name, _)) => format!("{name} added"),
+            };
+            Some(Edit { field: pair.reduce(|_, new| new).1.field, text: brief(&text), was_set, is_set })
+        };
+        pairs.filter_map(edit).sorted_by_key(|edit| edit.field.contains("metadata.")).collect()
+    }
+
+    fn template(&mut self, workload: &Workload) {
+        let (template, at) = (workload.template(), workload.template_field());
+        self.each("pod label", &format!("{at}.metadata.labels"), &template.metadata.labels);
+        self.0.remove("pod label pod-template-hash");
+        self.each("pod annotation", &format!("{at}.metadata.annotations"), &template.metadata.annotations);
+        let spec = &template.spec;
+        self.show("node selector", format_args!("{at}.spec.nodeSelector"), &spec.node_selector);
+        self.show("service account", format_args!("{at}.spec.serviceAccountName"), &spec.service_account_name);
+        self.hide("affinity", format_args!("{at}.spec.affinity"), &spec.affinity);
+        self.hide("tolerations", format_args!("{at}.spec.tolerations"), &spec.tolerations);
+        self.hide("volumes", format_args!("{at}.spec.volumes"), &spec.volumes);
+        for (list, index, container) in spec.all_containers() {
+            let of = if spec.all_containers().count() > 1 { format!(" of {}", container.name) } else { String::new() };
+            self.container(container, &format!("{at}.spec.{list}[{index}]"), &of);
+        }
+    }
+
+    fn container(&mut self, container: &Container, at: &str, of: &str) {
+        self.show(format_args!("image{of}"), format_args!("{at}.image"), &container.image);
+        self.hide(format_args!("command{of}"), format_args!("{at}.command"), &container.command);
+        self.hide(format_args!("arguments{of}"), format_args!("{at}.args"), &container.args);
+        self.hide(format_args!("envFrom{of}"), format_args!("{at}.envFrom"), &container.env_from);
+        for (index, variable) in container.env.iter().enumerate() {
+            self.hide(format_args!("env {}{of}", variable.name), format_args!("{at}.env[{index}].name"), variable);
+        }
+        let named = |port: &ContainerPort| format!("{} {}/{}", port.name, port.container_port, port.protocol);
+        let ports = container.ports.iter().map(|port| named(port).trim().to_string()).join(", ");
+        self.show(format_args!("ports{of}"), format_args!("{at}.ports"), ports);
+        for (noun, amounts) in [("limit", &container.resources.limits), ("request", &container.resources.requests)] {
+            for (resource, amount) in amounts.iter() {
+                let field = format!("{at}.resources.{noun}s.{resource}");
+                self.show(format_args!("{resource} {noun}{of}"), field, amount);
+            }
+        }
+        for (field, probe) in container.probes() {
+            let target = probe.target.as_ref().map_or("exec".into(), |to| format!(":{}{}", to.port, to.path));
+            let value =
+                format!("{target} (delay {}s, timeout {}s)", probe.initial_delay_seconds, probe.timeout_seconds);
+            self.show(format_args!("{field}{of}"), format_args!("{at}.{field}"), value);
+        }
+    }
+}
+
+/// Whether a value would be masked next to its key, though it may look harmless alone.
+pub fn is_masked(key: &str, value: &str) -> bool {
+    [format!("{key}={value}"), format!("{key}: {value}")].iter().any(|line| mask::text(line) != *line)
+}
+
+const CORDON: &str = "cordon";
+
+/// A kind whose settings are followed.
+pub trait Configured: Resource {
+    fn describe(&self, settings: &mut Settings);
+
+    /// When a field was set, with the field that says so, where the object records it.
+    fn stamp(&self, _field: &str) -> Option<(Timestamp, String)> {
+        None
+    }
+}
+
+impl Configured for Pod {
+    fn describe(&self, _: &mut Settings) {}
+}
+
+impl Configured for Service {
+    fn describe(&self, settings: &mut Settings) {
+        let spec = &self.spec;
+        let port = |port: &ServicePort| format!("{}→{}/{}", port.port, port.target(), port.protocol);
+        settings.each("annotation", "metadata.annotations", &self.metadata.annotations);
+        settings.show("selector", "spec.selector", &spec.selector);
+        settings.show("ports", "spec.ports", spec.ports.iter().map(port).join(", "));
+        settings.show("type", "spec.type", &spec.r#type);
+        settings.show("external name", "spec.externalName", &spec.external_name);
+        settings.show("external traffic policy", "spec.externalTrafficPolicy", &spec.external_traffic_policy);
+        settings.show("requested address", "spec.loadBalancerIP", &spec.load_balancer_ip);
+        settings.show("load balancer class", "spec.loadBalancerClass", spec.load_balancer_class.iter().join(""));
+    }
+}
+
+impl Configured for Workload {
+    fn describe(&self, settings: &mut Settings) {
+        settings.show("replicas", "spec.replicas", self.spec.replicas.iter().join(""));
+        settings.template(self);
+    }
+}
+
+impl Configured for Node {
+    fn stamp(&self, field: &str) -> Option<(Timestamp, String)> {
+        let (index, taint) =
+            self.spec.taints.iter().find_position(|taint| taint.key == "node.kubernetes.io/unschedulable")?;
+        let time = taint.time_added.filter(|_| field == "spec.unschedulable" && self.spec.unschedulable)?;
+        Some((time, format!("spec.taints[{index}].timeAdded")))
+    }
+
+    fn describe(&self, settings: &mut Settings) {
+        if self.spec.unschedulable {
+            settings.hide(CORDON, "spec.unschedulable", true);
+        }
+        // The node controller mirrors a cordon and each condition in a taint.
+        for taint in self.spec.taints.iter().filter(|taint| !taint.key.starts_with("node.kubernetes.io/")) {
+            settings.hide(format_args!("taint {taint}"), "spec.taints", true);
+        }
+        settings.show("kubelet", "status.nodeInfo.kubeletVersion", &self.status.node_info.kubelet_version);
+    }
+}
+
+impl Configured for Budget {
+    fn describe(&self, settings: &mut Settings) {
+        settings.show("minAvailable", "spec.minAvailable", self.spec.min_available.iter().join(""));
+        settings.show("maxUnavailable", "spec.maxUnavailable", self.spec.max_unavailable.iter().join(""));
+        settings.hide("selector", "spec.selector", &self.spec.selector);
+    }
+}
+
+impl Configured for NetworkPolicy {
+    fn describe(&self, settings: &mut Settings) {
+        settings.hide("pod selector", "spec.podSelector", &self.spec.pod_selector);
+        settings.hide("ingress rules", "spec.ingress", &self.spec.ingress);
+        settings.show("policy types", "spec.policyTypes", self.spec.policy_types.iter().join(", "));
+    }
+}
+
+impl Configured for Claim {
+    fn describe(&self, settings: &mut Settings) {
+        settings.show("storage class", "spec.storageClassName", self.spec.storage_class_name.iter().join(""));
+    }
+}
+
+impl Configured for Other {
+    fn describe(&self, settings: &mut Settings) {
+        for section in ["spec", "data"] {
+            for (key, value) in self.body[section].as_object().into_iter().flatten() {
+                let path = format!("{section}.{key}");
+                let text = value.as_str().map_or_else(|| Value::to_string(value), Into::into);
+                let is_shown = section == "spec" && text.len() <= 100 && !is_masked(key, &text);
+                settings.put(&path, &path, text, is_shown);
+            }
+        }
+    }
+}

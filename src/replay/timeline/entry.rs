@@ -1,0 +1,157 @@
+//! One line of a timeline.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::model::{Evidence, Severity, Str, Subject, When};
+
+/// Where an entry comes from. Entries of one instant are listed in this order, which puts causes first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    Note,
+    Audit,
+    Key,
+    Operation,
+    Stage,
+    Disk,
+    Write,
+    Cordon,
+    Rollout,
+    Snapshot,
+    Container,
+    Condition,
+    Event,
+    Probe,
+    Finding,
+}
+
+impl Source {
+    /// Its name, and what it cannot show.
+    fn facts(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Note => ("note", "the author's own words, not checked against the evidence"),
+            Self::Audit => ("audit", "only the period that was asked of Cloud Logging"),
+            Self::Key => ("key", "a version's creation stands in for when it became primary"),
+            Self::Operation => ("operation", "GKE drops old operations, and they name no caller"),
+            Self::Stage => ("stage", "a stage is dated only by the snapshots around its start"),
+            Self::Disk => ("disk", "only disks that still existed"),
+            Self::Write => {
+                ("write", "managedFields keep each manager's last write, not the earlier ones or their values")
+            }
+            Self::Cordon => ("cordon", "a cordon that was lifted before a snapshot leaves only events"),
+            Self::Rollout => ("rollout", "only the ReplicaSets that a Deployment still keeps"),
+            Self::Snapshot => ("snapshot", "what came and went between two snapshots is not seen"),
+            Self::Container => ("container", "a pod keeps one earlier termination for each container"),
+            Self::Condition => ("condition", "each condition keeps its last transition only"),
+            Self::Event => ("event", "the API server drops an event an hour after its last repeat, by default"),
+            Self::Probe => ("probe", "an outage between two samples is not seen"),
+            Self::Finding => ("finding", ""),
+        }
+    }
+
+    pub fn as_str(self) -> &'static str {
+        self.facts().0
+    }
+
+    pub fn limit(self) -> &'static str {
+        self.facts().1
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    /// Hidden unless asked for.
+    Routine,
+    Info,
+    /// Something that was wrong is right again.
+    Recovery,
+    Warning,
+    Critical,
+}
+
+impl Level {
+    pub fn as_str(self) -> &'static str {
+        ["routine", "info", "recovery", "warning", "critical"][self as usize]
+    }
+}
+
+impl From<Severity> for Level {
+    fn from(severity: Severity) -> Self {
+        [Self::Info, Self::Warning, Self::Critical][severity as usize]
+    }
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Entry {
+    #[serde(flatten)]
+    pub when: When,
+    pub subject: Subject,
+    pub summary: String,
+    pub source: Source,
+    pub level: Level,
+    /// How many times it happened; above 1 when repeats were folded into it.
+    pub count: u32,
+    /// The last repeat, or the end of something that lasted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub until: Option<Timestamp>,
+    /// The field manager or the caller.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
+    /// The workload that the subject belongs to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner: Option<Subject>,
+    pub evidence: Vec<Evidence>,
+    /// Entries of one workload and source with the same likeness are repeats. Empty for one that never folds.
+    #[serde(skip)]
+    pub(super) likeness: Str,
+}
+
+impl Entry {
+    pub(super) fn new(source: Source, level: Level, when: When, subject: Subject) -> Self {
+        let (summary, evidence, likeness) = Default::default();
+        Self { when, subject, summary, source, level, count: 1, until: None, by: None, owner: None, evidence, likeness }
+    }
+
+    /// The workload if there is one, else the subject.
+    pub fn top(&self) -> &Subject {
+        self.owner.as_ref().unwrap_or(&self.subject)
+    }
+
+    pub fn end(&self) -> Timestamp {
+        self.until.unwrap_or(self.when.time)
+    }
+
+    pub(super) fn owned_by(self, owner: Subject) -> Self {
+        Self { owner: (owner != self.subject).then_some(owner), ..self }
+    }
+
+    pub(super) fn until(self, until: Option<Timestamp>) -> Self {
+        Self { until: until.filter(|until| *until > self.when.time), ..self }
+    }
+
+    pub(super) fn say(self, summary: impl Into<String>) -> Self {
+        Self { summary: summary.into(), ..self }
+    }
+
+    pub(super) fn by(self, by: Option<&str>) -> Self {
+        Self { by: by.filter(|by| !by.is_empty()).map(Into::into), ..self }
+    }
+
+    pub(super) fn like(self, likeness: impl Into<Str>) -> Self {
+        Self { likeness: likeness.into(), ..self }
+    }
+
+    pub(super) fn cite(self, evidence: Evidence) -> Self {
+        self.cite_all([evidence])
+    }
+
+    pub(super) fn cite_all(mut self, evidence: impl IntoIterator<Item = Evidence>) -> Self {
+        self.evidence.extend(evidence);
+        self.evidence.shrink_to_fit();
+        self
+    }
+}

@@ -1,0 +1,81 @@
+//! Events of both APIs.
+
+use foldhash::HashSet;
+use itertools::Itertools;
+
+use super::{Entry, Level, Sink, Source};
+use crate::model::*;
+
+/// Normal events that belong in an incident's story. The rest are routine.
+const NOTABLE: [(&str, Level); 18] = [
+    ("NodeNotReady", Level::Warning),
+    ("Preempted", Level::Warning),
+    ("TaintManagerEviction", Level::Warning),
+    ("NotTriggerScaleUp", Level::Warning),
+    ("FailedBinding", Level::Warning),
+    ("NodeHasDiskPressure", Level::Warning),
+    ("NodeHasInsufficientMemory", Level::Warning),
+    ("NodeNotSchedulable", Level::Info),
+    ("NodeSchedulable", Level::Info),
+    ("RemovingNode", Level::Info),
+    ("DeletingNode", Level::Info),
+    ("Killing", Level::Info),
+    ("SuccessfulRescale", Level::Info),
+    ("TriggeredScaleUp", Level::Info),
+    ("ScaleDown", Level::Info),
+    ("EnsuredLoadBalancer", Level::Info),
+    ("DeletedLoadBalancer", Level::Info),
+    ("IPAllocated", Level::Info),
+];
+
+pub fn map(snapshots: &[Snapshot], sink: &mut Sink) {
+    // An event's newest copy has the whole count.
+    let mut newer: HashSet<(&str, &str, &str)> = HashSet::default();
+    for snapshot in snapshots.iter().rev() {
+        let cluster = Cluster::new(snapshot, &[]);
+        for event in &snapshot.events {
+            let is_newest =
+                snapshots.len() == 1 || newer.insert((event.namespace(), event.name(), &event.metadata.uid));
+            if let Some(first) = event.first_seen().filter(|_| is_newest) {
+                add(&cluster, event, When::exact(first), sink);
+            }
+        }
+    }
+}
+
+fn add(cluster: &Cluster, event: &Found<Event>, when: When, sink: &mut Sink) {
+    let notable =
+        || NOTABLE.iter().find(|(reason, _)| *reason == event.reason).map_or(Level::Routine, |(_, level)| *level);
+    let level = if event.is_warning() { Level::Warning } else { notable() };
+    let mut subject = event.about();
+    subject.namespace.take_if(|_| subject.kind == "Node");
+    let owner = owner(cluster, &subject);
+    let entry = Entry { count: event.count(), ..Entry::new(Source::Event, level, when, subject) };
+    sink.add(entry.owned_by(owner).until(event.last_seen()), |entry| {
+        // Pod names, addresses and durations differ between repeats.
+        let varies = |word: &&str| entry.subject.kind == "Pod" && word.contains(|c: char| c.is_ascii_digit());
+        let steady = event
+            .text()
+            .split(' ')
+            .filter(|word| !varies(word) && !word.contains(entry.subject.name.as_str()))
+            .join(" ");
+        let likeness = format!("{:x}", xxhash_rust::xxh3::xxh3_64(format!("{} {steady}", event.reason).as_bytes()));
+        entry.say(format!("{}: {}", event.reason, event.text())).like(likeness).cite(event.cite_text())
+    });
+}
+
+fn owner(cluster: &Cluster, subject: &Subject) -> Subject {
+    if subject.kind != "Pod" {
+        return cluster.workload(subject).map_or_else(|| subject.clone(), |workload| cluster.top_workload(workload));
+    }
+    // A pod that is gone is still named after what made it.
+    let by_name = || {
+        let (maker, _) = subject.name.rsplit_once('-')?;
+        let mut kinds = ["ReplicaSet", "StatefulSet", "DaemonSet", "Job"].into_iter();
+        kinds
+            .find_map(|kind| find(&cluster.workloads, kind, subject.namespace(), maker))
+            .map(|maker| cluster.top_workload(maker))
+    };
+    let pod = find(&cluster.pods, "Pod", subject.namespace(), &subject.name);
+    pod.map(|pod| cluster.top_owner(pod)).or_else(by_name).unwrap_or_else(|| subject.clone())
+}

@@ -1,0 +1,113 @@
+//! What happened, in order. Each source has a mapper of its own, and all of them feed one sink.
+
+mod conditions;
+mod containers;
+mod differences;
+mod entry;
+mod events;
+mod findings;
+mod fold;
+mod nodes;
+mod rollouts;
+mod sink;
+#[cfg(test)]
+mod tests;
+mod writes;
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub use self::entry::{Entry, Level, Source};
+use self::sink::Sink;
+pub use self::sink::{Filter, Wanted};
+use super::{Analysis, changes};
+use crate::model::{Evidence, Gap, Note, Snapshot, Subject, When};
+
+/// The output of `timeline`.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Timeline {
+    pub schema_version: u32,
+    /// Oldest first.
+    pub entries: Vec<Entry>,
+    /// How many routine entries were left out.
+    pub hidden: usize,
+    /// How far back each source reaches.
+    pub reach: Vec<Reach>,
+    /// Sources that are missing or damaged.
+    pub gaps: Vec<Gap>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Reach {
+    pub source: Source,
+    /// The oldest time that the source shows, whatever the filter.
+    #[schemars(with = "String")]
+    pub from: Timestamp,
+    /// What the source cannot show.
+    pub limit: &'static str,
+}
+
+impl Timeline {
+    /// Merges every source of one cluster's snapshots. The evidence is not quoted yet.
+    pub fn new(snapshots: &[Snapshot], analysis: &Analysis, notes: &[Note], filter: &Filter) -> Self {
+        let mut sink = Sink::new(snapshots, analysis, filter);
+        let changes = changes::across(snapshots);
+        differences::map(snapshots, &changes, &mut sink);
+        writes::map(snapshots, &changes, &mut sink);
+        nodes::map(snapshots, &mut sink);
+        rollouts::map(snapshots, &mut sink);
+        conditions::map(snapshots, &mut sink);
+        containers::map(snapshots, &mut sink);
+        events::map(snapshots, &mut sink);
+        findings::map(analysis, &mut sink);
+        for note in notes {
+            let entry = Entry::new(
+                Source::Note,
+                Level::Info,
+                When::exact(note.time),
+                Subject::new("Note", "", &note.file_name),
+            );
+            sink.add(entry, |entry| entry.say(&note.text).cite(note.evidence.clone()));
+        }
+
+        let mut oldest: BTreeMap<_, _> = sink.oldest;
+        if let [Snapshot { at: Some(first), .. }, _, ..] = snapshots {
+            oldest.insert(Source::Snapshot, *first);
+        }
+        oldest.remove(&Source::Finding);
+        let reach = oldest.into_iter().map(|(source, from)| Reach { source, from, limit: source.limit() }).collect();
+        let entries = fold::fold(sink.entries, !filter.all);
+        Self { schema_version: 1, entries, hidden: sink.hidden, reach, gaps: gaps(snapshots, analysis) }
+    }
+
+    /// The citations that still have to be looked up; a note's comes with its quote.
+    pub fn evidence_mut(&mut self) -> impl Iterator<Item = &mut Evidence> {
+        self.entries.iter_mut().filter(|entry| entry.source != Source::Note).flat_map(|entry| &mut entry.evidence)
+    }
+}
+
+fn gaps(snapshots: &[Snapshot], analysis: &Analysis) -> Vec<Gap> {
+    let mut gaps: Vec<_> = analysis.gaps.iter().filter(|gap| gap.damage).cloned().collect();
+    let lacks_events = |snapshot: &Snapshot| snapshot.events.is_empty() && !snapshot.coverage.is_complete("Event", "");
+    if let Some(last) = snapshots.last().filter(|_| snapshots.iter().all(lacks_events)) {
+        gaps.push(Gap::new("events", last.coverage.shortfall("Event", "")));
+    }
+    let lacks_writes =
+        |snapshot: &Snapshot| snapshot.services.iter().all(|service| service.metadata.managed_fields.is_empty());
+    if snapshots.iter().any(|snapshot| !snapshot.services.is_empty()) && snapshots.iter().all(lacks_writes) {
+        gaps.push(Gap::new(
+            "who wrote what",
+            "the objects have no managedFields; dump them with --show-managed-fields",
+        ));
+    }
+    if snapshots.len() == 1 {
+        gaps.push(Gap::new(
+            "earlier states",
+            "there is one snapshot; collect with --interval to see values change and objects go",
+        ));
+    }
+    gaps
+}

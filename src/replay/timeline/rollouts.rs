@@ -1,0 +1,63 @@
+//! A Deployment's revisions, from the ReplicaSets that it keeps.
+
+use super::{Entry, Level, Sink, Source};
+use crate::model::*;
+use crate::replay::settings::Settings;
+use crate::replay::{changes, versions};
+
+const REVISION: &str = "metadata.annotations.deployment.kubernetes.io/revision";
+
+pub fn map(snapshots: &[Snapshot], sink: &mut Sink) {
+    let mut current: Option<(usize, Cluster)> = None;
+    versions::walk(
+        snapshots,
+        |snapshot| &snapshot.workloads,
+        |step| {
+            let Some(set) = step.after.filter(|set| set.kind == "ReplicaSet") else { return };
+            let Some(revision) =
+                set.revision().filter(|now| step.same_object().and_then(|before| before.revision()) != Some(*now))
+            else {
+                return;
+            };
+            current.take_if(|(index, _)| *index != step.index);
+            let (_, cluster) = current.get_or_insert_with(|| (step.index, Cluster::new(step.snapshot, &[])));
+            // A rollback renumbers an old ReplicaSet, whose creation then dates an earlier revision.
+            let reused = set.metadata.annotations.get("deployment.kubernetes.io/revision-history");
+            let written = set
+                .metadata
+                .managed_fields
+                .iter()
+                .filter(|write| write.subresource.is_empty())
+                .filter_map(|write| write.time)
+                .max();
+            let when = match reused {
+                None => set.metadata.creation_timestamp.map(When::exact),
+                Some(_) => written
+                    .or(cluster.at)
+                    .map(|time| When::bounded(step.before.as_ref().and_then(|before| before.snapshot.at), time)),
+            };
+            let Some(when) = when else { return };
+            let level = if revision == 1 { Level::Routine } else { Level::Info };
+            sink.add(Entry::new(Source::Rollout, level, when, cluster.top_workload(set)), |entry| {
+                let siblings =
+                    cluster.parent_of(&set.metadata).map(|parent| cluster.children_of(parent)).unwrap_or_default();
+                let previous =
+                    siblings.into_iter().rfind(|other| other.revision().is_some_and(|other| other < revision));
+                let edits = previous
+                    .map(|previous| Settings::of_template(previous).edits(Settings::of_template(set)))
+                    .unwrap_or_default();
+                let what = match reused.and_then(|history| history.rsplit(',').next()) {
+                    Some(earlier) => format!("rolled back to revision {earlier}, as revision {revision}"),
+                    None => format!("revision {revision} began to roll out"),
+                };
+                let colon = if edits.is_empty() { "" } else { ": " };
+                let dated_by = set.cite(if reused.is_some() { REVISION } else { "metadata.creationTimestamp" });
+                let sides = edits.first().into_iter().flat_map(|edit| {
+                    [previous.filter(|_| edit.was_set), edit.is_set.then_some(set)]
+                        .map(|side| side.map(|side| side.cite(&edit.field)))
+                });
+                entry.say(format!("{what}{colon}{}", changes::spell(&edits))).cite(dated_by).cite_all(sides.flatten())
+            });
+        },
+    );
+}

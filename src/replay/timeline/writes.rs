@@ -1,0 +1,88 @@
+//! Creations, and the writes that `managedFields` remembers.
+
+use foldhash::HashSet;
+use itertools::Itertools;
+use jiff::Timestamp;
+
+use super::{Entry, Level, Sink, Source};
+use crate::model::*;
+use crate::replay::changes::{self, Seen};
+use crate::replay::versions;
+
+/// Managers that write all day, and on nobody's order.
+const MACHINERY: [&str; 6] =
+    ["kube-controller-manager", "kube-scheduler", "kube-apiserver", "kubelet", "k3s", "cloud-controller-manager"];
+
+/// The writes that a difference between snapshots already tells of, with their values.
+type Told<'a> = HashSet<(&'a Subject, Timestamp)>;
+
+pub fn map(snapshots: &[Snapshot], changes: &[Seen], sink: &mut Sink) {
+    let told: Told = changes.iter().map(|seen| (&seen.change.subject, seen.change.when.time)).collect();
+    follow(snapshots, |snapshot| &snapshot.services, &told, sink);
+    follow(snapshots, |snapshot| &snapshot.workloads, &told, sink);
+    follow(snapshots, |snapshot| &snapshot.nodes, &told, sink);
+    follow(snapshots, |snapshot| &snapshot.budgets, &told, sink);
+    follow(snapshots, |snapshot| &snapshot.network_policies, &told, sink);
+    follow(snapshots, |snapshot| &snapshot.claims, &told, sink);
+    follow(snapshots, |snapshot| &snapshot.others, &told, sink);
+    versions::walk(
+        snapshots,
+        |snapshot| &snapshot.pods,
+        |step| {
+            if let Some(pod) = step.after.filter(|_| step.same_object().is_none()) {
+                creation(pod, Cluster::new(step.snapshot, &[]).top_owner(pod), &told, sink);
+            }
+        },
+    );
+}
+
+fn follow<T: Resource>(snapshots: &[Snapshot], list: fn(&Snapshot) -> &[Found<T>], told: &Told, sink: &mut Sink) {
+    versions::walk(snapshots, list, |step| {
+        let Some(object) = step.after else { return };
+        let (meta, subject) = (object.meta(), object.subject());
+        let cluster = Cluster::new(step.snapshot, &[]);
+        let owner =
+            cluster.workload(&subject).map_or_else(|| subject.clone(), |workload| cluster.top_workload(workload));
+        if step.same_object().is_none() && object.kind != "Node" {
+            creation(object, owner.clone(), told, sink);
+        }
+        let known = step.same_object().map_or(&[][..], |before| &before.meta().managed_fields);
+        for (index, write) in meta.managed_fields.iter().enumerate() {
+            let is_known = known.iter().any(|known| known.manager == write.manager && known.time == write.time);
+            let is_cordon = write.fields.spec.contains("unschedulable") && write.owns_one_field();
+            let is_news =
+                !is_known && !is_cordon && write.subresource != "status" && write.time != meta.creation_timestamp;
+            let Some(time) = write.time.filter(|time| is_news && !told.contains(&(&subject, *time))) else { continue };
+            let is_routine = MACHINERY.contains(&write.manager.as_str())
+                || object.kind == "Node" && write.fields.spec.iter().next().is_none();
+            let level =
+                if is_routine || meta.owner().is_some() && owner != subject { Level::Routine } else { Level::Info };
+            // The time is the manager's last write to any of its fields.
+            let when = if write.owns_one_field() { When::exact(time) } else { When::bounded(None, time) };
+            sink.add(Entry::new(Source::Write, level, when, subject.clone()).owned_by(owner.clone()), |entry| {
+                let spec = write.fields.spec.iter().map(|name| format!("spec.{name}"));
+                let fields =
+                    spec.chain(write.fields.metadata.iter().map(|name| format!("metadata.{name}"))).collect_vec();
+                let summary = match &fields[..] {
+                    [] => "written".into(),
+                    [field] => format!("{field} written"),
+                    _ => format!("{} last written", crate::rules::words::some(&fields)),
+                };
+                let cited =
+                    ["time", "manager"].map(|leaf| object.cite(format!("metadata.managedFields[{index}].{leaf}")));
+                entry.say(summary).by(Some(&write.manager)).cite_all(cited)
+            });
+        }
+    });
+}
+
+fn creation<T: Resource>(object: &Found<T>, owner: Subject, told: &Told, sink: &mut Sink) {
+    let (meta, subject) = (object.meta(), object.subject());
+    let Some(born) = meta.creation_timestamp.filter(|born| !told.contains(&(&subject, *born))) else { return };
+    let by = changes::creator(meta);
+    let is_routine = owner != subject || object.kind == "Namespace" || by.is_some_and(|by| MACHINERY.contains(&by));
+    let level = if is_routine { Level::Routine } else { Level::Info };
+    sink.add(Entry::new(Source::Write, level, When::exact(born), subject).owned_by(owner), |entry| {
+        entry.say("created").by(by).cite(object.cite("metadata.creationTimestamp"))
+    });
+}

@@ -1,0 +1,104 @@
+//! What a finding rests on, which a snapshot must hold before its silence means that the finding is over.
+
+use foldhash::HashMap;
+use itertools::Itertools;
+
+use crate::model::*;
+
+/// Rules reach the same verdict without these, unless they are all the proof there is.
+const CORROBORATING: [&str; 4] = ["Event", "EndpointSlice", "Endpoints", "Lease"];
+
+pub struct Witnesses {
+    /// The subject first, then each cited object with the cited field, and the workload of each cited pod.
+    objects: Vec<(Subject, String)>,
+    /// The subject's; empty if it is not an object of the snapshot.
+    uid: Str,
+    /// The objects whose kinds must be collected.
+    needed: Vec<Subject>,
+    needs_pods: bool,
+    /// The names of the cited files that hold no Kubernetes objects.
+    files: Vec<String>,
+}
+
+impl Witnesses {
+    pub fn of_each(cluster: &Cluster, findings: &[Finding]) -> Vec<Self> {
+        let cited = findings.iter().flat_map(|finding| &finding.evidence);
+        let mut at_origin: HashMap<Origin, Option<Subject>> = cited.map(|cited| (cited.origin, None)).collect();
+        each_list!(cluster.snapshot => |list| for object in list {
+            if let Some(slot) = at_origin.get_mut(&object.origin) {
+                *slot = Some(object.subject());
+            }
+        });
+        let files: HashMap<FileId, &str> = loose_files(cluster).collect();
+        findings.iter().map(|finding| Self::of(cluster, finding, &at_origin, &files)).collect()
+    }
+
+    fn of(
+        cluster: &Cluster,
+        finding: &Finding,
+        at_origin: &HashMap<Origin, Option<Subject>>,
+        files: &HashMap<FileId, &str>,
+    ) -> Self {
+        let subject = &finding.subject;
+        let cited = finding.evidence.iter();
+        let cited = cited.filter_map(|cited| Some((at_origin.get(&cited.origin)?.clone()?, cited.field.clone())));
+        let mut objects = [(subject.clone(), String::new())].into_iter().chain(cited).collect_vec();
+
+        let others = objects.iter().map(|(other, _)| other).filter(|other| *other != subject).cloned();
+        let (weak, strong): (Vec<_>, Vec<_>) = others.partition(|other| CORROBORATING.contains(&other.kind.as_str()));
+        let uid = uid_of(cluster, subject).cloned();
+        let needs_pods = uid.is_some() && cluster.coverage.is_complete("Pod", subject.namespace());
+        let own = uid.is_some().then(|| subject.clone());
+        let needed = own.into_iter().chain(if strong.is_empty() { weak } else { strong }).unique().collect();
+
+        let pods = objects.iter().filter_map(|(pod, _)| find(&cluster.pods, &pod.kind, pod.namespace(), &pod.name));
+        let owners = pods.map(|pod| (cluster.top_owner(pod), String::new())).unique().collect_vec();
+        objects.extend(owners);
+        let files = finding.evidence.iter().filter_map(|cited| files.get(&cited.origin.file)).unique();
+        let files = files.map(|name| name.to_string()).collect();
+        Self { objects, uid: uid.unwrap_or_default(), needed, needs_pods, files }
+    }
+
+    pub fn subjects(&self) -> impl Iterator<Item = &Subject> {
+        self.objects.iter().map(|(subject, _)| subject)
+    }
+
+    /// Whether the subject has been deleted and created again.
+    pub fn is_of_another(&self, later: &Self) -> bool {
+        self.uid != later.uid && !self.uid.is_empty() && !later.uid.is_empty()
+    }
+
+    /// Whether a change touched a cited field.
+    pub fn cite_any(&self, change: &Change) -> bool {
+        let cited = self.objects.iter().filter(|(subject, field)| *subject == change.subject && !field.is_empty());
+        cited
+            .cartesian_product(&change.fields)
+            .any(|((_, cited), changed)| cited.starts_with(changed) || changed.starts_with(cited))
+    }
+
+    /// What a snapshot lacks to show the finding, if anything.
+    pub fn missing_from(&self, snapshot: &Snapshot) -> Option<String> {
+        let is_unknown = |object: &&Subject| {
+            !snapshot.coverage.is_complete(&object.kind, object.namespace()) && uid_of(snapshot, object).is_none()
+        };
+        let namespace = self.subjects().next().map_or("", Subject::namespace);
+        let pods = (self.needs_pods && !snapshot.coverage.is_complete("Pod", namespace)).then_some("Pod");
+        let kind = self.needed.iter().find(is_unknown).map(|object| object.kind.as_str()).or(pods);
+        let file = || self.files.iter().find(|name| !loose_files(snapshot).any(|(_, held)| held == *name)).cloned();
+        kind.map(|kind| kinds::named(kind).map_or_else(|| kind.into(), kinds::Kind::resource)).or_else(file)
+    }
+}
+
+fn uid_of<'a>(snapshot: &'a Snapshot, subject: &Subject) -> Option<&'a Str> {
+    let mut uid = None;
+    each_list!(snapshot => |list| {
+        uid = uid.or_else(|| find(list, &subject.kind, subject.namespace(), &subject.name).map(|found| &found.meta().uid))
+    });
+    uid
+}
+
+fn loose_files(snapshot: &Snapshot) -> impl Iterator<Item = (FileId, &str)> {
+    let records =
+        snapshot.records.iter().map(|record| (record.origin.file, record.path.rsplit('/').next().unwrap_or_default()));
+    records.chain(snapshot.texts.iter().map(|text| (text.file, text.file_name())))
+}
