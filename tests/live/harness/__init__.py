@@ -5,12 +5,12 @@
             shop = self.namespace("shop")
             self.cluster.apply(deployment(shop, "web"), service(shop, "web"))
             self.cluster.wait_for_pods(shop, 1)
-            bundle = self.collect("-n", shop)
-            result = inquest("analyze", bundle.path)
+            self.assertEqual(Analysis(self.collect("-n", shop)).codes(), {})
 
 Run tests through tests/live/run.sh, which puts the tools on PATH.
 """
 
+from .analysis import Analysis, commands, inquest_json
 from .bundle import Bundle
 from .case import LiveTest
 from .cluster import Cluster
@@ -23,6 +23,7 @@ from .support import Json, wait_until
 
 __all__ = [
     "COLLECTORS",
+    "Analysis",
     "Bundle",
     "Cluster",
     "Collector",
@@ -31,9 +32,11 @@ __all__ = [
     "Kubelet",
     "LiveTest",
     "State",
+    "commands",
     "custom_resource_definition",
     "deployment",
     "inquest",
+    "inquest_json",
     "pod",
     "resource",
     "service",

@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import tempfile
+import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -93,16 +94,36 @@ class Cluster:
 
         wait_until(f"{count} pods in {namespace}", settled)
 
+    def slices(self, namespace: str, service: str) -> list[Json]:
+        path = f"/apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices"
+        return self.api.items(f"{path}?labelSelector=kubernetes.io/service-name%3D{service}")
+
     def wait_for_endpoints(self, namespace: str, service: str, ready: int, unready: int = 0) -> None:
         """Until the Service has a slice, and its slices list exactly these many addresses."""
-        path = f"/apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices"
 
         def settled() -> bool:
-            slices = self.api.items(f"{path}?labelSelector=kubernetes.io/service-name%3D{service}")
+            slices = self.slices(namespace, service)
             states = [end["conditions"].get("ready", True) for item in slices for end in item["endpoints"] or []]
             return bool(slices) and (states.count(True), states.count(False)) == (ready, unready)
 
         wait_until(f"{ready} ready and {unready} unready endpoints of {namespace}/{service}", settled)
+
+    def wait_until_quiet(self, namespace: str) -> None:
+        """Until the stand-in kubelet has caught up, and no pod or slice has changed for two seconds."""
+
+        def versions() -> list[tuple[str, bool]]:
+            pods = self.api.items(f"/api/v1/namespaces/{namespace}/pods")
+            slices = self.api.items(f"/apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices")
+            return [(item["metadata"]["resourceVersion"], True) for item in slices] + [
+                (pod["metadata"]["resourceVersion"], not self.kubelet.has_work_on(pod)) for pod in pods
+            ]
+
+        def is_quiet() -> bool:
+            before = versions()
+            time.sleep(2)
+            return all(is_done for _, is_done in before) and versions() == before
+
+        wait_until(f"{namespace} to go quiet", is_quiet)
 
     def user(self, name: str, role: str | Sequence[Json], namespace: str | None = None) -> Path:
         """A kubeconfig that has only `role` (a ClusterRole's name, or rules), in `namespace` or everywhere."""

@@ -11,7 +11,7 @@ import ipaddress
 import ssl
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
@@ -28,6 +28,9 @@ class Kubelet:
     def __init__(self, api: Api, certificate: Path, key: Path) -> None:
         self.logs: dict[tuple[str, str], str] = {}
         """Logs by namespace and pod, for text that must not also stand in an annotation."""
+        self.previous_logs: dict[tuple[str, str], str] = {}
+        self.state_of: Callable[[Json], State] = wanted_state
+        """Replace it to make a pod's state follow from its spec, with no annotation."""
         self._api = dataclasses.replace(api, manager="kubelet")
         self._addresses: dict[str, str] = {}
         self._silent: set[str] = set()
@@ -85,8 +88,11 @@ class Kubelet:
             raise self._failure
         return "deletionTimestamp" not in pod["metadata"] and self._is_reported(pod)
 
+    def has_work_on(self, pod: Json) -> bool:
+        return pod["spec"].get("nodeName") in set(self._addresses) - self._silent and not self.has_settled(pod)
+
     def _is_reported(self, pod: Json) -> bool:
-        return self._reported.get(pod["metadata"]["uid"]) == (pod["spec"].get("nodeName"), wanted_state(pod))
+        return self._reported.get(pod["metadata"]["uid"]) == (pod["spec"].get("nodeName"), self.state_of(pod))
 
     def _node(self, name: str) -> Json:
         return self._api.request("GET", f"/api/v1/nodes/{name}")
@@ -120,8 +126,9 @@ class Kubelet:
             self._last_pod_ip += 1
             host_ip = self._addresses[node]
             pod_ip = host_ip if pod["spec"].get("hostNetwork") else pod["status"].get("podIP", str(self._last_pod_ip))
-            if self._write("PATCH", f"{path}/status", {"status": pod_status(pod, pod_ip, host_ip, now())}):
-                self._reported[metadata["uid"]] = (node, wanted_state(pod))
+            state = self.state_of(pod)
+            if self._write("PATCH", f"{path}/status", {"status": pod_status(pod, state, pod_ip, host_ip, now())}):
+                self._reported[metadata["uid"]] = (node, state)
 
     def _write(self, method: str, path: str, body: Json) -> bool:
         """False if the object has gone or been replaced since it was listed."""
@@ -141,6 +148,7 @@ class Kubelet:
         if pod["spec"]["nodeName"] in self._silent:
             return 503, "the node does not answer"
         annotation = "standin.inquest/previous-log" if "previous" in query else "standin.inquest/log"
-        default = self.logs.get((namespace, name), f"{container} started\n")
+        logs = self.previous_logs if "previous" in query else self.logs
+        default = logs.get((namespace, name), f"{container} started\n")
         lines = pod["metadata"].get("annotations", {}).get(annotation, default).splitlines(keepends=True)
         return 200, "".join(lines[-int(query.get("tailLines", ["0"])[0]) :])

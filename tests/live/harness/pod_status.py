@@ -61,8 +61,8 @@ def init_container_status(container: Json, time: str) -> Json:
     return container_status(container, State.READY if is_sidecar else State.SUCCEEDED, time) | {"ready": True}
 
 
-def pod_status(pod: Json, pod_ip: str, host_ip: str, time: str) -> Json:
-    state, spec = wanted_state(pod), pod["spec"]
+def pod_status(pod: Json, state: State, pod_ip: str, host_ip: str, time: str) -> Json:
+    spec = pod["spec"]
     readiness = {"status": "True"}
     if state is not State.READY:
         reason = {State.SUCCEEDED: "PodCompleted", State.FAILED: "PodFailed"}.get(state, "ContainersNotReady")

@@ -14,6 +14,9 @@ from .support import wait_until
 COLLECTORS = Path(__file__).resolve().parents[3] / "collectors"
 BASH = shutil.which(os.environ.get("INQUEST_BASH", "bash")) or os.environ["INQUEST_BASH"]
 
+# A background job ignores SIGINT, and its children would inherit that and never see `press_ctrl_c`.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 
 def inquest(*args: str | Path, env: Mapping[str, str] | None = None) -> subprocess.CompletedProcess[str]:
     """Runs the binary that $INQUEST_BIN names. The caller checks the exit status."""
