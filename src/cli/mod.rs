@@ -1,6 +1,7 @@
 //! The command line, one file per command.
 
 mod analyze;
+mod diff;
 mod output;
 mod reading;
 mod timeline;
@@ -36,6 +37,7 @@ Exit status: 0 done, 1 a finding at or above --fail-on, 2 could not do it.";
 enum Command {
     Analyze(analyze::Args),
     Timeline(timeline::Args),
+    Diff(diff::Args),
 }
 
 impl Command {
@@ -43,6 +45,7 @@ impl Command {
         match self {
             Self::Analyze(args) => args.run(),
             Self::Timeline(args) => args.run(),
+            Self::Diff(args) => args.run(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! One file per output format.
 
+pub mod diff;
 pub mod json;
 pub mod terminal;
 pub mod text;

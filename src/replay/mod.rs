@@ -4,6 +4,7 @@ mod analysis;
 mod availability;
 pub mod causes;
 mod changes;
+pub mod diff;
 mod history;
 mod settings;
 pub mod timeline;

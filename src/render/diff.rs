@@ -1,0 +1,74 @@
+//! A diff as text.
+
+use std::io;
+
+use itertools::Itertools;
+use serde_json::Value;
+
+use super::terminal::{BOLD, DIM, GOOD, PLAIN, Page, severity_style};
+use crate::mask;
+use crate::model::{Action, Severity, clock};
+use crate::replay::diff::{Diff, FieldChange};
+use crate::rules::words::count;
+
+/// Without `--verbose`: the fields listed for each object, and the characters of each value.
+const FIELDS: usize = 12;
+const CHARACTERS: usize = 120;
+
+pub fn text(page: &mut Page, diff: &Diff, verbose: bool) -> io::Result<()> {
+    let [from, to] = [diff.from, diff.to].map(|at| at.map_or("an undated snapshot".into(), clock::long));
+    page.line(DIM, format!("from {from} to {to}"))?;
+    let (most, longest) = if verbose { (usize::MAX, usize::MAX) } else { (FIELDS, CHARACTERS) };
+    let mut follows_fields = true;
+    for change in &diff.changes {
+        if std::mem::replace(&mut follows_fields, !change.fields.is_empty()) || follows_fields {
+            page.blank()?;
+        }
+        let style = match change.action {
+            Action::Created => GOOD.bold(),
+            Action::Deleted => severity_style(Severity::Critical),
+            Action::Changed | Action::Recreated => severity_style(Severity::Warning),
+        };
+        let by = change.by.as_ref().map(|by| format!(", by {by}")).unwrap_or_default();
+        page.row((style, change.action.as_str()), BOLD, format!("{}{by}", change.subject))?;
+        for ((by, written), fields) in &change.fields.iter().take(most).chunk_by(|field| (&field.by, field.written)) {
+            fields.into_iter().try_for_each(|field| page.row((PLAIN, ""), PLAIN, line(field, longest)))?;
+            let when = written.map(|time| format!(", at or before {}", clock::long(time))).unwrap_or_default();
+            by.iter().try_for_each(|by| page.row((PLAIN, ""), DIM, format!("  by {by}{when}")))?;
+        }
+        if change.fields.len() > most {
+            page.row((PLAIN, ""), DIM, format!("and {} more; --verbose lists them", change.fields.len() - most))?;
+        }
+    }
+    page.blank()?;
+    let counts = diff.changes.iter().counts_by(|change| change.action.as_str());
+    let tally = counts.into_iter().sorted().map(|(action, number)| format!("{number} {action}")).join(", ");
+    match diff.changes.len() {
+        0 if diff.gaps.is_empty() => page.line(BOLD, "No difference.")?,
+        0 => page.line(BOLD, "No difference in what could be compared.")?,
+        number => page.line(BOLD, format!("{}: {tally}.", count(number, "object")))?,
+    }
+    for gap in &diff.gaps {
+        page.row(
+            (DIM, if gap.damage { "damaged" } else { "unknown" }),
+            PLAIN,
+            format!("{}: {}", gap.about, gap.reason),
+        )?;
+    }
+    Ok(())
+}
+
+fn line(field: &FieldChange, longest: usize) -> String {
+    let show = |value: &Value| {
+        let text = value.as_str().filter(|text| !text.is_empty()).map_or_else(|| value.to_string(), Into::into);
+        let cut = text.char_indices().nth(longest).map(|(end, _)| format!("{}…", mask::cut_outside_marks(&text, end)));
+        cut.unwrap_or(text)
+    };
+    let path = &field.path;
+    match (&field.before, &field.after) {
+        (Value::Null, after) => format!("+ {path}: {}", show(after)),
+        (before, Value::Null) => format!("- {path}: {}", show(before)),
+        (before, after) if before == after => format!("~ {path}: a masked value changed"),
+        (before, after) => format!("~ {path}: {} → {}", show(before), show(after)),
+    }
+}
