@@ -1,6 +1,6 @@
 //! Putting parsed pieces, which arrive in file order, into the dump that each file belongs to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -8,11 +8,14 @@ use jiff::Timestamp;
 use super::item::{Item, Unreadable};
 use super::listing::Listing;
 use super::merge::{self, Dump, Pool};
+use super::source::Breakage;
 use super::{Error, Input, Limits, Options, bundle, layout, limits, recognise};
 use crate::model::*;
 
-/// A damaged file gets this many gaps, and then one that counts the rest.
-const MAX_GAPS_PER_FILE: usize = 20;
+/// A damaged file or archive gets this many gaps, and then one that counts the rest.
+const MAX_GAPS: usize = 20;
+/// What holding anything costs beyond its text, so that empty pieces cannot pile up.
+const BOOKKEEPING_SIZE: u64 = 256;
 
 pub enum Parsed {
     FileStart { file: File, container: Option<String>, named_time: Option<Timestamp> },
@@ -26,6 +29,7 @@ pub enum Parsed {
     LargeText,
     Binary,
     Damage { input: usize, path: String, reason: String },
+    Broken { input: usize, container: String, breakage: Breakage },
 }
 
 /// What is known so far of the file being read.
@@ -41,6 +45,27 @@ struct Reading {
     strays: Vec<Text>,
     last_stray_line: u32,
     unreadable: usize,
+    has_objects: bool,
+    is_cut_off: bool,
+    /// What is wrong with the documents in it.
+    faults: Vec<Gap>,
+}
+
+/// What could not be read of one input, apart from what is wrong inside its files.
+#[derive(Default)]
+struct Damage {
+    gaps: Vec<Gap>,
+    more: usize,
+    /// The worst breakage of each archive.
+    archives: BTreeMap<String, Breakage>,
+}
+
+impl Damage {
+    /// The worst breakage of the archives around a folder.
+    fn breakage(&self, folder: &str) -> Option<Breakage> {
+        let around = folder.match_indices('/').map(|(end, _)| &folder[..end]).chain(["", folder]);
+        around.filter_map(|archive| self.archives.get(archive)).max().copied()
+    }
 }
 
 pub struct Assembler {
@@ -51,8 +76,10 @@ pub struct Assembler {
     /// By input (none for single files) and folder.
     dump_index: BTreeMap<(Option<usize>, String), usize>,
     manifests: Vec<(FileId, serde_json::Value)>,
-    damage: Vec<(usize, Gap)>,
+    /// By input.
+    damage: BTreeMap<usize, Damage>,
     pool: Pool,
+    pooled: BTreeSet<usize>,
     held: u64,
     reading: Reading,
 }
@@ -66,8 +93,9 @@ impl Assembler {
             dumps: Vec::new(),
             dump_index: BTreeMap::new(),
             manifests: Vec::new(),
-            damage: Vec::new(),
+            damage: BTreeMap::new(),
             pool: Pool::default(),
+            pooled: BTreeSet::new(),
             held: 0,
             reading: Reading::default(),
         }
@@ -80,41 +108,57 @@ impl Assembler {
             Parsed::Item { item, origin, in_list } => self.item(item, origin, in_list),
             Parsed::ListEnd(kind) => {
                 let list = std::mem::take(&mut self.reading.list).ended(kind);
-                self.reading.finished_lists.push(list);
+                if !list.is_blank() || self.reading.finished_lists.is_empty() || self.hold(0) {
+                    self.reading.finished_lists.push(list);
+                }
             }
             Parsed::CutOff { last, line } => {
-                self.damaged(format!("the file is cut off at line {line}; the objects before that were read"));
-                self.reading
-                    .list
-                    .lose(&Subject { namespace: None, ..last }, format!("{} is cut off", self.reading.path));
+                self.cut_off(&last.kind, format!("the file is cut off at line {line}; what comes before was read"));
             }
             Parsed::Stray { line, text } => self.stray(line, text),
             Parsed::Log { source, origin, first_line, tail } if self.hold(tail.len()) => {
                 let tail = self.text(first_line, tail);
-                self.snapshot().logs.push(Log { source, tail, origin });
+                add_log(&mut self.snapshot().logs, Log { source, tail, origin });
             }
             Parsed::Text(body) if self.hold(body.len()) => {
-                if let Some(reason) = recognise::why_unusable(&self.reading.path, &body) {
-                    self.damaged(reason);
-                }
+                self.reading.faults.extend(recognise::why_unusable(&self.reading.path, &body));
                 self.reading.strays.push(self.text(1, body));
             }
             Parsed::Log { .. } | Parsed::Text(_) => {}
-            Parsed::LargeText => self.damaged(self.limits.past_object_size()),
+            Parsed::LargeText => {
+                let gap = Gap::new(&self.reading.path, self.limits.past_object_size());
+                self.snapshot().gaps.push(gap);
+            }
             Parsed::Binary if recognise::is_named_as_data(&self.reading.path) => {
                 self.damaged("it is binary, or text in an unknown encoding".into())
             }
             Parsed::Binary => {}
-            Parsed::Damage { input, path, reason } => self.damage.push((input, Gap::damage(path, reason))),
+            Parsed::Damage { input, path, reason } => match self.damage.entry(input).or_default() {
+                damage if damage.gaps.len() < MAX_GAPS => damage.gaps.push(Gap::damage(path, reason)),
+                damage => damage.more += 1,
+            },
+            Parsed::Broken { input, container, breakage } => {
+                let worst = self.damage.entry(input).or_default().archives.entry(container).or_insert(breakage);
+                *worst = breakage.max(*worst);
+            }
         }
     }
 
     pub fn finish(mut self, inputs: &[Input]) -> Result<Dossier, Error> {
-        for (file, value) in std::mem::take(&mut self.manifests) {
-            bundle::apply(&value, file, inputs, &mut self.dossier, &mut self.dumps, &mut self.damage)?;
+        for dump in &mut self.dumps {
+            dump.listings.breakage = self.damage.get(&dump.input).and_then(|damage| damage.breakage(&dump.folder));
+        }
+        let mut damage = Vec::new();
+        for (input, Damage { gaps, more, .. }) in self.damage {
+            let rest =
+                (more > 0).then(|| Gap::damage(&inputs[input].name, format!("{more} more parts cannot be read")));
+            damage.extend(gaps.into_iter().chain(rest).map(|gap| (input, gap)));
+        }
+        for (file, value) in self.manifests {
+            bundle::apply(&value, file, inputs, &mut self.dossier, &mut self.dumps, &mut damage)?;
         }
         self.dossier.snapshots =
-            merge::into_snapshots(self.dumps, self.damage, &self.dossier.files, self.keep_inputs_apart)?;
+            merge::into_snapshots(self.dumps, damage, &self.dossier.files, self.keep_inputs_apart)?;
         Ok(self.dossier)
     }
 
@@ -126,7 +170,8 @@ impl Assembler {
         if dump == self.dumps.len() {
             self.dumps.push(Dump::new(file.input, folder, dated.map(|(_, time)| time).or(named_time)));
         }
-        if dump != self.reading.dump {
+        // Once for each, as an archive may go back and forth between two folders.
+        if dump != self.reading.dump && self.pooled.insert(self.reading.dump) {
             self.pool.share(&mut self.dumps[self.reading.dump].snapshot);
         }
         self.reading = Reading {
@@ -141,19 +186,38 @@ impl Assembler {
     fn end_file(&mut self, size: u64, sha256: Option<String>, error: Option<String>) {
         let file = &mut self.dossier.files[self.reading.id.0 as usize];
         (file.size, file.sha256) = (size, sha256);
-        if let Some(more @ 1..) = self.reading.unreadable.checked_sub(MAX_GAPS_PER_FILE) {
-            self.damaged(format!("{more} more objects in it cannot be read"));
+        let Reading { path, faults, unreadable, has_objects, .. } = &mut self.reading;
+        if let Some(more @ 1..) = unreadable.checked_sub(MAX_GAPS) {
+            faults.push(Gap::damage(&*path, format!("{more} more objects in it cannot be read")));
+        }
+        // A log may have JSON in it, and need not be valid as a whole.
+        if path.ends_with(".log") && !*has_objects {
+            faults.retain(|fault| !fault.damage);
         }
         if let Some(error) = error {
-            self.damaged(format!("it breaks off after {size} bytes ({error})"));
-            self.reading.stream.lose(&Subject::new("", "", ""), format!("{} is cut off", self.reading.path));
+            // The reader knows better why than the cutter does.
+            self.reading.faults.pop_if(|_| self.reading.is_cut_off);
+            self.cut_off("", format!("the file is cut off or corrupt after {size} bytes ({error})"));
         }
-        let Reading { id, path, dump, list, stream, finished_lists, strays, .. } = std::mem::take(&mut self.reading);
+        let Reading { id, path, dump, list, stream, finished_lists, strays, faults, .. } =
+            std::mem::take(&mut self.reading);
         self.reading.dump = dump;
         let dump = &mut self.dumps[dump];
         let lists = finished_lists.into_iter().chain([list, stream].into_iter().filter(|list| !list.is_blank()));
         dump.listings.add_file(id, &path, lists, &strays);
         dump.snapshot.texts.extend(strays.into_iter().map(Arc::new));
+        dump.snapshot.gaps.extend(faults);
+    }
+
+    /// Lists that ended before the cut are whole; the open list and the loose documents are not.
+    fn cut_off(&mut self, last_kind: &str, reason: String) {
+        let Reading { path, list, stream, faults, is_cut_off, .. } = &mut self.reading;
+        *is_cut_off = true;
+        faults.push(Gap::damage(&*path, reason));
+        list.lose(&Subject::new(last_kind, "", ""), format!("{path} is cut off"));
+        if stream.has_objects() {
+            stream.lose(&Subject::new("", "", ""), format!("{path} is cut off"));
+        }
     }
 
     fn item(&mut self, item: Item, origin: Origin, in_list: bool) {
@@ -163,6 +227,7 @@ impl Assembler {
             Item::Live(object) => {
                 let (kind, meta) = object.meta();
                 listing.saw(kind, &meta.namespace);
+                self.reading.has_objects = true;
                 object.add_to(snapshot);
             }
             Item::Manifest(manifest, object) => {
@@ -181,13 +246,13 @@ impl Assembler {
                 let place = format!("{}:{line}", self.reading.path);
                 listing.lose(&subject, format!("an object at {place} cannot be read"));
                 self.reading.unreadable += 1;
-                if self.reading.unreadable <= MAX_GAPS_PER_FILE {
+                if self.reading.unreadable <= MAX_GAPS {
                     let about = if subject.name.is_empty() {
                         place
                     } else {
                         format!("{place} ({})", subject.to_string().trim())
                     };
-                    snapshot.gaps.push(Gap::damage(about, reason));
+                    self.reading.faults.push(Gap::damage(about, reason));
                 }
             }
         }
@@ -207,9 +272,8 @@ impl Assembler {
 
     /// Takes from the allowance for text that is held as it is. The first refusal leaves a gap.
     fn hold(&mut self, bytes: usize) -> bool {
-        // Each piece costs its bookkeeping too, so that empty ones cannot pile up.
         let (was_within, limit) = (self.held <= self.limits.held_size, self.limits.held_size);
-        self.held += bytes as u64 + 128;
+        self.held += bytes as u64 + BOOKKEEPING_SIZE;
         if was_within && self.held > limit {
             let reason = limits::past("held text", indicatif::BinaryBytes(limit), "max-held-size");
             self.damaged(format!("logs, texts and cloud records from here on were left out: {reason}"));
@@ -229,4 +293,20 @@ impl Assembler {
     fn snapshot(&mut self) -> &mut Snapshot {
         &mut self.dumps[self.reading.dump].snapshot
     }
+}
+
+/// A log that came in parts is joined again.
+fn add_log(logs: &mut Vec<Log>, mut log: Log) {
+    let is_start = |start: &mut Log| {
+        let end = start.origin.offset + u64::from(start.origin.len);
+        (start.origin.file, end) == (log.origin.file, log.origin.offset)
+    };
+    if let Some(start) = logs.pop_if(is_start) {
+        // The largest length stands for a whole file.
+        log.origin = Origin { len: start.origin.len.saturating_add(log.origin.len).min(u32::MAX - 1), ..start.origin };
+        if log.tail.body.is_empty() {
+            log.tail = start.tail;
+        }
+    }
+    logs.push(log);
 }

@@ -23,7 +23,13 @@ pub fn integrity(entry: &ManifestEntry, file: Option<&File>) -> Integrity {
     match file {
         None => Integrity::Missing,
         Some(file) if entry.size.is_some_and(|size| size != file.size) => Integrity::WrongSize,
-        Some(file) if entry.sha256.as_ref().zip(file.sha256.as_ref()).is_some_and(|(stated, real)| stated != real) => {
+        Some(file)
+            if entry
+                .sha256
+                .as_ref()
+                .zip(file.sha256.as_ref())
+                .is_some_and(|(stated, real)| !stated.eq_ignore_ascii_case(real)) =>
+        {
             Integrity::WrongChecksum
         }
         Some(_) => Integrity::Intact,
@@ -39,7 +45,7 @@ pub fn apply(
     damage: &mut Vec<(usize, Gap)>,
 ) -> Result<(), Error> {
     let File { input, path, .. } = dossier.file(id).clone();
-    let version = value["format_version"].as_u64().unwrap_or(0);
+    let version = lenient::from_value(&value["format_version"]).unwrap_or(0);
     if version > FORMAT_VERSION {
         return Err(Error::NewerFormat { name: inputs[input].name.clone(), version });
     }
@@ -50,6 +56,11 @@ pub fn apply(
             return Ok(());
         }
     };
+    if path == inputs[input].name && inputs.len() > 1 {
+        damage
+            .push((input, Gap::new(path, "a manifest is used only inside its bundle; give the folder that holds it")));
+        return Ok(());
+    }
     let root = path.trim_end_matches(|character| character != '/');
     let own_files = dossier.files.iter().zip(0..).filter(|(file, _)| file.input == input);
     let ids: BTreeMap<&str, FileId> =

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -118,12 +118,22 @@ pub fn salvage(text: &str) -> Subject {
         Regex::new(r#"(?m)(?:^([ -]*)|[{,] ?)"?(kind|name|namespace)"?: ?"?([\w.:-]+)["\r\n]"#).expect("valid")
     });
     let fields: Vec<_> = FIELD.captures_iter(&text[..text.floor_char_boundary(64 << 10)]).collect();
-    let own = |key: &str| {
-        let shallowest = fields
-            .iter()
-            .filter(|field| &field[2] == key)
-            .min_by_key(|field| field.get(1).map_or(0, |margin| margin.len()));
-        shallowest.map_or("", |field| &field[3])
-    };
-    Subject::new(own("kind"), own("namespace"), own("name"))
+    let margin = |field: &Captures| field.get(1).map_or(0, |margin| margin.len());
+    let own = |key: &str| fields.iter().filter(|field| &field[2] == key).min_by_key(|field| margin(field));
+    let name = own("name");
+    // An item of a typed list states no kind, but its owner does.
+    let kind = own("kind").filter(|kind| name.is_none_or(|name| margin(kind) < margin(name).max(1)));
+    let [kind, namespace, name] = [kind, own("namespace"), name].map(|field| field.map_or("", |field| &field[3]));
+    Subject::new(kind, namespace, name)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_owners_kind_is_not_the_objects() {
+        let item =
+            "metadata:\n  name: cart-1\n  namespace: shop\n  ownerReferences:\n  - kind: ReplicaSet\n    name: cart\n";
+        assert_eq!(super::salvage(item).to_string(), " shop/cart-1");
+        assert_eq!(super::salvage(&format!("kind: Pod\n{item}")).to_string(), "Pod shop/cart-1");
+    }
 }

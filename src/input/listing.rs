@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::contradictions;
 use super::layout::{self, Hint};
+use super::source::Breakage;
 use crate::model::*;
 
 /// Every cluster has these in several namespaces, so a list of them from one namespace was asked for with `-n`.
@@ -17,6 +19,9 @@ pub struct Listing {
     namespaces_by_kind: BTreeMap<Str, BTreeSet<Str>>,
     /// The kind that the list states for its items.
     stated: Option<Str>,
+    /// It is a list that ended, as against a stream of documents.
+    is_list: bool,
+    objects: usize,
     has_records: bool,
     /// Objects that were lost: kind and namespace where known, and why.
     lost: BTreeMap<(Str, Str), String>,
@@ -24,6 +29,7 @@ pub struct Listing {
 
 impl Listing {
     pub fn saw(&mut self, kind: &Str, namespace: &Str) {
+        self.objects += 1;
         if !self.namespaces_by_kind.get(kind).is_some_and(|namespaces| namespaces.last() == Some(namespace)) {
             self.namespaces_by_kind.entry(kind.clone()).or_default().insert(namespace.clone());
         }
@@ -38,7 +44,11 @@ impl Listing {
     }
 
     pub fn ended(self, stated: Option<Str>) -> Self {
-        Self { stated, ..self }
+        Self { stated, is_list: true, ..self }
+    }
+
+    pub fn has_objects(&self) -> bool {
+        self.objects > 0
     }
 
     pub fn is_blank(&self) -> bool {
@@ -64,6 +74,8 @@ pub struct Listings {
     denied: BTreeSet<(&'static str, Str)>,
     /// Files whose coverage a manifest states.
     pub described: BTreeSet<FileId>,
+    /// Of the archive that the files came from.
+    pub breakage: Option<Breakage>,
 }
 
 impl Listings {
@@ -98,7 +110,10 @@ impl Listings {
                 if !self.described.contains(&file.id) {
                     self.claim(list, &file.hint, &previous, Scope { is_dated, is_only_file }, &mut snapshot.coverage);
                 }
-                mark_lost(list, file, &mut snapshot.coverage);
+                mark_lost(list, &file.hint, &mut snapshot.coverage);
+                if let Some(reason) = self.doubt_about(list, file) {
+                    list.namespaces_by_kind.keys().for_each(|kind| snapshot.coverage.flawed(kind, "", reason));
+                }
                 previous = Some(list.namespaces()).filter(|namespaces| !namespaces.is_empty()).unwrap_or(previous);
             }
         }
@@ -106,7 +121,16 @@ impl Listings {
             snapshot.coverage.refused(kind, namespace, "kubectl was denied");
         }
         if self.described.is_empty() {
-            mark_contradictions(snapshot);
+            contradictions::mark(snapshot);
+        }
+    }
+
+    fn doubt_about(&self, list: &Listing, file: &FileListings) -> Option<&'static str> {
+        match self.breakage? {
+            Breakage::Corrupt => Some("the archive is corrupt"),
+            // Where each object has a file of its own, no list shows that some are missing.
+            Breakage::CutOff => (list.objects == 1 && !list.is_list && !self.described.contains(&file.id))
+                .then_some("the archive is cut off"),
         }
     }
 
@@ -151,69 +175,22 @@ struct Scope {
     is_only_file: bool,
 }
 
-fn mark_lost(list: &Listing, file: &FileListings, coverage: &mut Coverage) {
-    let folder = file
-        .hint
-        .namespace
-        .as_deref()
-        .filter(|folder| !file.hint.is_guess || list.namespaces().iter().any(|namespace| namespace == folder));
+fn mark_lost(list: &Listing, hint: &Hint, coverage: &mut Coverage) {
+    let folder =
+        hint.namespace.as_deref().filter(|folder| !hint.is_guess || list.namespaces().into_iter().eq([folder]));
+    let mut places = BTreeMap::new();
     for ((kind, namespace), reason) in &list.lost {
-        // Without a namespace, the loss could be anywhere that the file reaches, and of any kind in it.
-        let is_placed = !namespace.is_empty() && kinds::named(kind).is_some();
-        let neighbours =
-            file.lists.iter().flat_map(|list| list.namespaces_by_kind.keys().chain(&list.stated)).map(Str::as_str);
-        let neighbours =
-            neighbours.chain(file.hint.kind.map(|kind| kind.name)).filter(|_| !is_placed && !file.is_foreign(kind));
-        for kind in neighbours.chain(kinds::named(kind).filter(|_| !file.is_foreign(kind)).map(|kind| kind.name)) {
-            coverage.flawed(kind, if is_placed { namespace } else { folder.unwrap_or("") }, reason);
+        let place = if namespace.is_empty() { folder.unwrap_or("") } else { namespace };
+        if let Some(known) = kinds::named(kind) {
+            coverage.flawed(known.name, place, reason);
+        }
+        // What is made out of a damaged object may be wrong, and a cut may have taken objects of any kind.
+        if !list.namespaces_by_kind.contains_key(kind) || namespace.is_empty() && list.namespaces_by_kind.len() > 1 {
+            places.entry(place).or_insert(reason);
         }
     }
-}
-
-impl FileListings {
-    /// Whether a lost object is of a kind that no rule reads.
-    fn is_foreign(&self, kind: &str) -> bool {
-        !kind.is_empty()
-            && kinds::named(kind).is_none()
-            && self.hint.kind.is_none()
-            && self.lists.iter().all(|list| list.namespaces_by_kind.keys().all(|seen| seen == kind))
-    }
-}
-
-/// Endpoints, and workloads that count pods, prove pods that the dump lacks.
-fn mark_contradictions(snapshot: &mut Snapshot) {
-    let cluster = Cluster::new(snapshot, &[]);
-    let has_no_pods = |namespace: &str| in_namespace(&snapshot.pods, namespace).is_empty();
-    let is_short = |workload: &&Found<Workload>| {
-        workload.counted_pods() > 0
-            && workload.spec.selector.is_some()
-            && workload.kind != "Job"
-            && !cluster.has_pods(workload)
-    };
-    let by_workloads = snapshot
-        .workloads
-        .iter()
-        .filter(|workload| workload.metadata.owner().is_none() || cluster.parent_of(&workload.metadata).is_none())
-        .filter(is_short)
-        .map(Found::subject);
-    let by_slices = snapshot.slices.iter().filter(|slice| {
-        slice.endpoints.iter().any(|endpoint| endpoint.target_ref.kind == "Pod") && has_no_pods(slice.namespace())
-    });
-    let names_pods = |subset: &EndpointSubset| {
-        subset.addresses.iter().chain(&subset.not_ready_addresses).any(|address| address.target_ref.kind == "Pod")
-    };
-    let by_endpoints = snapshot
-        .endpoints
-        .iter()
-        .filter(|endpoints| endpoints.subsets.iter().any(names_pods) && has_no_pods(endpoints.namespace()));
-    let witnesses: Vec<Subject> =
-        by_workloads.chain(by_slices.map(Found::subject)).chain(by_endpoints.map(Found::subject)).collect();
-
-    let coverage = &mut snapshot.coverage;
-    let contradicted: Vec<_> =
-        witnesses.iter().filter(|witness| coverage.is_complete("Pod", witness.namespace())).collect();
-    for witness in contradicted {
-        coverage.flawed("Pod", witness.namespace(), &format!("{witness} shows pods that are not in the dump"));
-        coverage.narrow("Pod");
+    let kinds = list.namespaces_by_kind.keys().chain(&list.stated).map(Str::as_str);
+    for kind in kinds.chain(hint.kind.map(|kind| kind.name)).filter(|kind| kinds::named(kind).is_some()) {
+        places.iter().for_each(|(place, reason)| coverage.flawed(kind, place, reason));
     }
 }

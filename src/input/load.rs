@@ -11,8 +11,8 @@ use sha2::{Digest, Sha256};
 use super::assemble::{Assembler, Parsed};
 use super::cut::{self, Batch, Cut, Cutter};
 use super::item::{self, KindHints};
-use super::source::{self, Entry, Input, Visitor};
-use super::{Error, Limits, layout, yaml};
+use super::source::{self, Breakage, Entry, Input, Visitor};
+use super::{Error, Limits, layout, recognise, yaml};
 use crate::model::{Dossier, File, FileId, Origin, clock};
 
 /// How much of a file decides what it is.
@@ -95,6 +95,10 @@ impl Visitor for Loader<'_, '_> {
     fn damage(&mut self, path: &str, reason: String) {
         self.push(Pending::Ready(Parsed::Damage { input: self.input.0, path: path.into(), reason }));
     }
+
+    fn broken(&mut self, container: &str, breakage: Breakage) {
+        self.push(Pending::Ready(Parsed::Broken { input: self.input.0, container: container.into(), breakage }));
+    }
 }
 
 impl Loader<'_, '_> {
@@ -107,7 +111,7 @@ impl Loader<'_, '_> {
             self.push(Pending::Ready(Parsed::Log { source, origin: whole, first_line, tail }));
         } else if head.iter().take(512).any(|&byte| byte == 0) {
             self.push(Pending::Ready(Parsed::Binary));
-        } else if cut::holds_documents(&head) && !super::cloud::is_plain_text(path, &head) {
+        } else if cut::holds_documents(&head) && !recognise::is_only_described(&head) && !super::cloud::is_plain_text(path, &head) {
             let file_kind = layout::hint(path).kind.map(|kind| kind.name);
             for batch in Cutter::new(reader, limits.object_size).filter(|batch| !batch.pieces.is_empty()) {
                 self.parse_later(batch, move |batch| parse_batch(batch, file, file_kind, &limits));
@@ -179,9 +183,9 @@ fn parse_batch(mut batch: Batch, file: FileId, file_kind: Option<&str>, limits: 
                 let (first_line, tail) = tail(&*bytes, piece.line);
                 Parsed::Log { source, origin, first_line, tail }
             }
-            Cut::Oversized => {
+            Cut::Oversized { in_list } => {
                 let item = item::unreadable(&String::from_utf8_lossy(bytes), piece.line, limits.past_object_size());
-                Parsed::Item { item, origin, in_list: false }
+                Parsed::Item { item, origin, in_list }
             }
             Cut::CutOff => {
                 Parsed::CutOff { last: super::identify::salvage(&String::from_utf8_lossy(bytes)), line: piece.line }
@@ -218,8 +222,12 @@ struct Measured<'a> {
 
 impl Read for Measured<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // Not every decompressor repeats its error, and none gives sound bytes after it.
+        if let Some(error) = &self.error {
+            return Err(io::Error::other(error.clone()));
+        }
         let read = self.reader.read(buffer).inspect_err(|error| {
-            self.error.get_or_insert_with(|| error.to_string());
+            self.error = Some(error.to_string());
         })?;
         self.size += read as u64;
         if let Some(hash) = &mut self.hash {

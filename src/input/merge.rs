@@ -58,7 +58,7 @@ pub fn into_snapshots(
         parts.push((input, snapshot));
     }
     // Dated dumps go first, so that loose files find the snapshot that they belong to.
-    parts.sort_by_key(|(_, snapshot)| (snapshot.at.is_none(), snapshot.is_empty(), snapshot.at));
+    parts.sort_by_key(|(_, snapshot)| (snapshot.at.is_none(), snapshot.at, snapshot.is_empty()));
 
     let mut snapshots: Vec<(Vec<usize>, Snapshot)> = Vec::new();
     for (input, part) in parts {
@@ -67,7 +67,9 @@ pub fn into_snapshots(
                 && !snapshot.cluster.conflicts_with(&part.cluster)
                 && belongs(&part, snapshot)
         };
-        match snapshots
+        // Dated parts come in order, so only the last snapshots can be of the same time.
+        let first = part.at.map_or(0, |at| snapshots.partition_point(|(_, snapshot)| snapshot.at < Some(at)));
+        match snapshots[first..]
             .iter_mut()
             .filter(may_join)
             .max_by_key(|(inputs, snapshot)| (inputs.contains(&input), snapshot.at))
@@ -79,7 +81,7 @@ pub fn into_snapshots(
             None => snapshots.push((vec![input], part)),
         }
     }
-    for (input, gap) in damage {
+    for (input, gap) in damage.into_iter().rev() {
         if !snapshots.iter().any(|(inputs, _)| inputs.contains(&input)) {
             snapshots.push((vec![input], Snapshot::default()));
         }

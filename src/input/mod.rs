@@ -3,6 +3,7 @@
 mod assemble;
 mod bundle;
 mod cloud;
+mod contradictions;
 pub mod cut;
 mod identify;
 mod item;
@@ -16,6 +17,7 @@ pub mod quote;
 pub mod recognise;
 pub mod reread;
 pub mod source;
+mod walk;
 pub mod yaml;
 
 pub use bundle::{Integrity, integrity};

@@ -6,7 +6,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::layout;
-use crate::model::{Snapshot, Str, refusal};
+use crate::model::{Gap, Snapshot, Str, refusal};
 
 /// Whether there is anything to analyse. An input without it must never pass as healthy.
 pub fn holds_evidence(snapshot: &Snapshot) -> bool {
@@ -28,25 +28,35 @@ pub fn is_named_as_data(path: &str) -> bool {
     [".yaml", ".yml", ".json"].iter().any(|ending| path.ends_with(ending))
 }
 
+static DESCRIBE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)^\s*Name:[ \t]+\S+\s*\n(?:.*\n){0,12}?\s*Labels:\s").expect("valid"));
+
+/// Whether the start of a file is `kubectl describe` output and no more. Its annotations can look like objects.
+pub fn is_only_described(head: &[u8]) -> bool {
+    static OBJECT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"(?m)^[ -]*"?apiVersion"?: "#).expect("valid"));
+    let head = String::from_utf8_lossy(head);
+    head.contains("Labels:") && DESCRIBE.is_match(&head) && !OBJECT.is_match(&head)
+}
+
 /// Why a text that was probably meant as a dump is none.
-pub fn why_unusable(path: &str, text: &str) -> Option<String> {
-    static DESCRIBE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?m)^\s*Name: +\S+\r?\n(?:.*\n){0,12}?\s*Labels: ").expect("valid"));
+pub fn why_unusable(path: &str, text: &str) -> Option<Gap> {
     static TABLE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m)^\s*(?:NAMESPACE +)?(?:NAME|LAST SEEN) {2,}[A-Z][A-Z()/ -]+\r?$").expect("valid")
+        Regex::new(r"(?m)^\s*(?:NAMESPACE\s+)?(?:NAME|LAST SEEN)(?: {2,}|\t+)[A-Z][A-Z()/ \t-]+\r?$").expect("valid")
     });
-    const INSTEAD: &str = "run `kubectl get pods,services,endpointslices,deployments,replicasets,nodes,events -A -o yaml --show-managed-fields` instead";
-    let head = &text[..text.floor_char_boundary(8 << 10)];
+    const INSTEAD: &str = "which leaves out fields that the rules need; run `kubectl get pods,services,endpointslices,deployments,replicasets,nodes,events -A -o yaml --show-managed-fields` instead";
+    let head = &text[..text.floor_char_boundary(32 << 10)];
     if DESCRIBE.is_match(head) {
-        Some(format!("it is `kubectl describe` output, which leaves out fields that the rules need; {INSTEAD}"))
+        Some(Gap::new(path, format!("it is `kubectl describe` output, {INSTEAD}")))
     } else if TABLE.is_match(head) {
-        Some(format!("it is kubectl's table output, which leaves out fields that the rules need; {INSTEAD}"))
+        Some(Gap::new(path, format!("it is kubectl's table output, {INSTEAD}")))
     } else if head.trim().is_empty() {
         // gcloud prints an empty YAML list as no bytes at all, so only a Kubernetes name makes this a fault.
-        layout::hint(path).kind.map(|_| "the file is empty".into())
+        layout::hint(path).kind.map(|_| Gap::damage(path, "the file is empty"))
     } else {
         let is_comment = |line: &str| line.trim().is_empty() || line.trim_start().starts_with('#');
-        (is_named_as_data(path) && !head.lines().all(is_comment) && !head.starts_with('['))
-            .then(|| "it holds no YAML or JSON objects".into())
+        // A troubleshoot bundle saves a failed read as `null` or as a list of messages.
+        let is_saved_error = head.starts_with('[') || head.trim() == "null";
+        (is_named_as_data(path) && !head.lines().all(is_comment) && !is_saved_error)
+            .then(|| Gap::damage(path, "it holds no YAML or JSON objects"))
     }
 }

@@ -1,5 +1,6 @@
 //! Cutting block-style YAML by indentation.
 
+use super::ending::looks_cut;
 use super::{Cut, Rest, State, Step, is_boundary, item_kind};
 use crate::input::yaml::lines::{indent_at, next_shallow};
 use crate::model::Str;
@@ -69,6 +70,8 @@ fn shallow_line<'a>(rest: Rest<'a>, mut start: usize, indent: usize) -> Option<O
 }
 
 const ANY_INDENT: usize = usize::MAX / 2;
+/// How many lines of garbage in a row are taken for damage to a list, and not for the text that follows it.
+const MAX_GARBAGE_LINES: usize = 64;
 
 impl Document {
     /// The document that the first line of `rest` opens, if it opens one.
@@ -93,6 +96,10 @@ impl Document {
             Part::Items(indent) => self.item(rest, indent),
             Part::BareItems => self.item(rest, self.indent),
         }
+    }
+
+    pub fn is_in_list(&self) -> bool {
+        self.part != Part::Head
     }
 
     pub fn abandon(&self, bytes: &[u8]) -> (usize, State) {
@@ -125,7 +132,10 @@ impl Document {
                 _ => Step::pass(0, State::Block(Self { part: Part::Tail, ..self.clone() })),
             };
         };
-        let after = shallow_line(rest, first.next, indent)?;
+        let mut after = shallow_line(rest, first.next, indent)?;
+        if let Some(line) = after.as_ref().filter(|line| self.part != Part::BareItems && !is_dash(line.content)) {
+            after = self.past_garbage(rest, line.start, indent)?.or(after);
+        }
         let end = after.as_ref().map_or(rest.bytes.len(), |line| line.start);
         // kubectl prints `kind` last, so a list that has none yet cannot be over.
         let lacks_tail = self.part != Part::BareItems && self.has_version && self.kind.is_none();
@@ -134,6 +144,33 @@ impl Document {
             false => (Cut::Item { kind: self.item_kind() }, State::Block(self.clone())),
         };
         Some(Step { consumed: end, piece: Some((cut, first.start..end)), next })
+    }
+
+    /// The line at which a list goes on after garbage. The garbage then stays in the item before it, which fails to
+    /// parse; otherwise half an object would pass for a whole one, and half a list too.
+    fn past_garbage<'a>(&self, rest: Rest<'a>, mut start: usize, indent: usize) -> Option<Option<Line<'a>>> {
+        for _ in 0..=MAX_GARBAGE_LINES {
+            let Some(line) = shallow_line(rest, start, indent)? else { break };
+            match key(line.content) {
+                _ if is_boundary(line.content) => break,
+                None if line.indent == indent && is_dash(line.content) => return Some(Some(line)),
+                Some(b"kind") if self.kind.is_none() && line.indent == self.indent => return Some(Some(line)),
+                Some(b"apiVersion" | b"kind" | b"metadata" | b"items") => break,
+                Some(_) if !self.has_version => break,
+                _ => start = line.next,
+            }
+        }
+        Some(None)
+    }
+
+    /// Whether a document goes on below a line that is no part of it, which is then damage as well.
+    fn resumes_at(&self, rest: Rest, start: usize) -> Option<bool> {
+        Some(shallow_line(rest, start, ANY_INDENT)?.is_some_and(|below| match key(below.content) {
+            _ if !self.has_version || below.start != start || below.indent < self.indent => false,
+            Some(b"apiVersion" | b"kind" | b"items") => false,
+            Some(b"spec" | b"status") => true,
+            _ => below.indent > self.indent && opens(below.content),
+        }))
     }
 
     /// Reads top-level keys up to the items or the end of the document.
@@ -150,9 +187,9 @@ impl Document {
             let continues = key.is_some()
                 || self.part == Part::Head
                     && matches!(line.content, [b'-' | b'?' | b':', b' ', ..] | b"-" | [b'<', b'<', ..]);
-            if line.indent < self.indent
-                || is_boundary(line.content)
-                || !continues
+            let is_foreign = line.indent < self.indent || !continues;
+            if is_boundary(line.content)
+                || is_foreign && (is_list || !self.resumes_at(rest, line.next)?)
                 || key.is_some_and(|key| self.starts_another(key))
             {
                 break line.start;
@@ -195,23 +232,6 @@ impl Document {
     fn item_kind(&self) -> Option<Str> {
         item_kind(self.kind.as_ref()?.as_bytes())
     }
-}
-
-/// Whether the unit that ends the stream was cut: the stream broke, or it stops mid-line
-/// in a live object that has a `spec` or should have one, and no `status` yet.
-fn looks_cut(rest: Rest, start: usize, indent: usize) -> bool {
-    let unit = &rest.bytes[start..];
-    let has = |text: &str| memchr::memmem::find(unit, text.as_bytes()).is_some();
-    let needs_status = || {
-        ["Pod", "Service", "Node", "Deployment"]
-            .iter()
-            .any(|kind| has(&format!("kind: {kind}\n{:indent$}metadata:", "")))
-    };
-    rest.is_broken
-        || !unit.ends_with(b"\n")
-            && has("creationTimestamp: \"")
-            && needs_status()
-            && !has(&format!("\n{:indent$}status:", ""))
 }
 
 /// Leaves the last newline unread, so that the line after it is still seen to start a line.

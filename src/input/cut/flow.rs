@@ -105,6 +105,10 @@ impl Document {
         step.or_else(|| Step::take(Cut::CutOff, rest.bytes.len(), State::Between).filter(|_| rest.is_last))
     }
 
+    pub fn is_in_list(&self) -> bool {
+        !matches!(self, Self::Start)
+    }
+
     pub fn abandon(&self, bytes: &[u8]) -> (usize, State) {
         let mut scan = Scan { depth: usize::from(matches!(self, Self::Tail { .. })), ..Scan::default() };
         scan.finish(bytes, 0);

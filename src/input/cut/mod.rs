@@ -4,6 +4,7 @@
 //! buffer's end asks for more and is repeated; the buffer at least doubles each time, so this stays linear.
 
 mod block;
+mod ending;
 mod flow;
 #[cfg(test)]
 mod tests;
@@ -29,12 +30,14 @@ pub enum Cut {
     ListEnd {
         kind: Option<Str>,
     },
-    /// A container's log in the output of `kubectl cluster-info dump`.
+    /// A container's log in the output of `kubectl cluster-info dump`. One past the size limit comes in parts.
     Log(LogSource),
     /// A line outside any document: a prompt, a warning, an error.
     Stray,
     /// The start of a unit that is past the size limit. The rest of it is dropped.
-    Oversized,
+    Oversized {
+        in_list: bool,
+    },
     /// The stream ends in the middle of something, of which this is the last unit.
     CutOff,
 }
@@ -58,6 +61,18 @@ enum State {
     Between,
     Block(block::Document),
     Flow(flow::Document),
+    Log(LogSource),
+}
+
+impl State {
+    fn oversized(&self) -> Cut {
+        match self {
+            Self::Between => Cut::Oversized { in_list: false },
+            Self::Block(document) => Cut::Oversized { in_list: document.is_in_list() },
+            Self::Flow(document) => Cut::Oversized { in_list: document.is_in_list() },
+            Self::Log(source) => Cut::Log(source.clone()),
+        }
+    }
 }
 
 /// The unread bytes, and whether more can come.
@@ -125,6 +140,7 @@ impl<R: Read> Cutter<R> {
             State::Between => between(rest),
             State::Block(document) => document.step(rest),
             State::Flow(document) => document.step(rest),
+            State::Log(source) => log(rest, source),
         }
     }
 
@@ -134,8 +150,12 @@ impl<R: Read> Cutter<R> {
             State::Between => (rest.bytes.len(), State::Between),
             State::Block(document) => document.abandon(rest.bytes),
             State::Flow(document) => document.abandon(rest.bytes),
+            State::Log(_) => {
+                let unfinished = rest.bytes.iter().rev().take(rest.bytes.len() / 2).position(|&byte| byte == b'\n');
+                (rest.bytes.len() - unfinished.unwrap_or(0), self.state.clone())
+            }
         };
-        Step { consumed, piece: Some((Cut::Oversized, 0..consumed)), next }
+        Step { consumed, piece: Some((self.state.oversized(), 0..consumed)), next }
     }
 }
 
@@ -158,7 +178,7 @@ impl<R: Read> Iterator for Cutter<R> {
             let outgrown = || (rest.bytes.len() > self.largest_unit).then(|| self.abandon(rest));
             let Some(step) = self.step(rest).or_else(outgrown) else { break };
             pieces.extend(step.piece.map(|(cut, range)| Piece {
-                cut: if range.len() > self.largest_unit && cut != Cut::CutOff { Cut::Oversized } else { cut },
+                cut: if range.len() > self.largest_unit && cut != Cut::CutOff { self.state.oversized() } else { cut },
                 line: self.line.saturating_add(count_lines(&rest.bytes[..range.start])),
                 range: at + range.start..at + range.end,
             }));
@@ -194,7 +214,7 @@ fn between(rest: Rest) -> Option<Step> {
     let (line, next) = rest.line(0)?;
     let content = line.trim_ascii_start();
     if content.starts_with(LOG_START) {
-        log(rest, content, next)
+        log_header(content, next)
     } else if content.starts_with(b"--- ") {
         Step::pass(indent + 4, State::Between)
     } else if content.is_empty() || content.starts_with(b"#") || is_boundary(content) || content == b"," {
@@ -213,18 +233,25 @@ fn is_boundary(content: &[u8]) -> bool {
         || [&b"--- "[..], b"```", b"~~~", b"==== "].iter().any(|start| content.starts_with(start))
 }
 
-fn log(rest: Rest, header: &[u8], body: usize) -> Option<Step> {
+fn log_header(header: &[u8], body: usize) -> Option<Step> {
     let header = String::from_utf8_lossy(&header[LOG_START.len()..]);
     let names = header
         .trim_end_matches(" ====")
         .split_once(" of pod ")
         .and_then(|(container, pod)| Some((container, pod.split_once('/')?)));
     let Some((container, (namespace, pod))) = names else { return Step::take(Cut::Stray, body, State::Between) };
-    let found = memchr::memmem::find(&rest.bytes[body..], b"==== END logs for container ");
-    let end = found.map(|found| body + found).or(rest.is_last.then_some(rest.bytes.len()))?;
     let source =
         LogSource { namespace: namespace.into(), pod: pod.into(), container: container.into(), previous: false };
-    Some(Step { consumed: end, piece: Some((Cut::Log(source), body..end)), next: State::Between })
+    Step::pass(body, State::Log(source))
+}
+
+fn log(rest: Rest, source: &LogSource) -> Option<Step> {
+    match memchr::memmem::find(rest.bytes, b"==== END logs for container ") {
+        Some(end) => Step::take(Cut::Log(source.clone()), end, State::Between),
+        None if !rest.is_last => None,
+        None if rest.bytes.is_empty() => Step::take(Cut::CutOff, 0, State::Between),
+        None => Step::take(Cut::Log(source.clone()), rest.bytes.len(), State::Log(source.clone())),
+    }
 }
 
 /// The kind of a list's items: `Pod` for `PodList`, none for `List`.

@@ -1,0 +1,41 @@
+//! Finding out, without a manifest, that a list of pods is not whole.
+
+use crate::model::*;
+
+/// Endpoints, and workloads that count pods, prove pods that the dump lacks.
+pub fn mark(snapshot: &mut Snapshot) {
+    let cluster = Cluster::new(snapshot, &[]);
+    let has_no_pods = |namespace: &str| in_namespace(&snapshot.pods, namespace).is_empty();
+    let is_short = |workload: &&Found<Workload>| {
+        workload.counted_pods() > 0
+            && workload.spec.selector.is_some()
+            && workload.kind != "Job"
+            && !cluster.has_pods(workload)
+    };
+    let by_workloads = snapshot
+        .workloads
+        .iter()
+        .filter(|workload| workload.metadata.owner().is_none() || cluster.parent_of(&workload.metadata).is_none())
+        .filter(is_short)
+        .map(Found::subject);
+    let by_slices = snapshot.slices.iter().filter(|slice| {
+        slice.endpoints.iter().any(|endpoint| endpoint.target_ref.kind == "Pod") && has_no_pods(slice.namespace())
+    });
+    let names_pods = |subset: &EndpointSubset| {
+        subset.addresses.iter().chain(&subset.not_ready_addresses).any(|address| address.target_ref.kind == "Pod")
+    };
+    let by_endpoints = snapshot
+        .endpoints
+        .iter()
+        .filter(|endpoints| endpoints.subsets.iter().any(names_pods) && has_no_pods(endpoints.namespace()));
+    let witnesses: Vec<Subject> =
+        by_workloads.chain(by_slices.map(Found::subject)).chain(by_endpoints.map(Found::subject)).collect();
+
+    let coverage = &mut snapshot.coverage;
+    let contradicted: Vec<_> =
+        witnesses.iter().filter(|witness| coverage.is_complete("Pod", witness.namespace())).collect();
+    for witness in contradicted {
+        coverage.flawed("Pod", witness.namespace(), &format!("{witness} shows pods that are not in the dump"));
+        coverage.narrow("Pod");
+    }
+}
