@@ -111,7 +111,10 @@ impl Loader<'_, '_> {
             self.push(Pending::Ready(Parsed::Log { source, origin: whole, first_line, tail }));
         } else if head.iter().take(512).any(|&byte| byte == 0) {
             self.push(Pending::Ready(Parsed::Binary));
-        } else if cut::holds_documents(&head) && !recognise::is_only_described(&head) && !super::cloud::is_plain_text(path, &head) {
+        } else if cut::holds_documents(&head)
+            && !recognise::is_only_described(&head)
+            && !super::cloud::is_plain_text(path, &head)
+        {
             let file_kind = layout::hint(path).kind.map(|kind| kind.name);
             for batch in Cutter::new(reader, limits.object_size).filter(|batch| !batch.pieces.is_empty()) {
                 self.parse_later(batch, move |batch| parse_batch(batch, file, file_kind, &limits));

@@ -1,1 +1,5 @@
 //! Tests that drive the real binary.
+
+mod damage;
+mod dumps;
+mod inputs;
