@@ -1,16 +1,46 @@
 //! `inquest analyze`
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::{Context, bail};
+
+use super::judging::{FailOn, JudgingArgs};
 use super::output;
-use super::reading::InputArgs;
+use super::reading::{ChoiceArgs, InputArgs, Loaded};
 use crate::render;
+use crate::replay::Analysis;
 
 /// Rank root causes, with their symptoms folded under them
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  inquest analyze bundle.tar.zst
+  inquest analyze bundle.tar.zst -n shop --format json
+  inquest analyze today.tar.zst --baseline yesterday.tar.zst --fail-on warning
+  kubectl get all -A -o yaml | inquest analyze -")]
 pub struct Args {
     #[command(flatten)]
     input: InputArgs,
+    /// Show only this namespace's findings, and their causes; repeatable
+    #[arg(short, long, value_name = "NS")]
+    namespace: Vec<String>,
+    /// Show only what is new or worse than in this input; repeatable
+    #[arg(long, value_name = "INPUT")]
+    baseline: Vec<PathBuf>,
+    /// Exit with 1 if an active finding is at least this severe
+    #[arg(long, value_enum, value_name = "SEVERITY", default_value = "never")]
+    fail_on: FailOn,
+    #[command(flatten)]
+    judging: JudgingArgs,
+    #[command(flatten)]
+    view: View,
+}
+
+/// How an analysis is printed.
+#[derive(clap::Args)]
+pub struct View {
+    /// The output format
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// List every symptom, citation and gap
@@ -29,11 +59,36 @@ impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let loaded = self.input.load()?;
         let mut analysis = loaded.analyze()?;
+        if !self.namespace.is_empty() {
+            let objects = loaded.latest()?.objects();
+            if let Some(unknown) =
+                self.namespace.iter().find(|name| !objects.iter().any(|object| object.namespace() == *name))
+            {
+                bail!(
+                    "the input holds nothing in the namespace {unknown:?}; `inquest inspect` shows what was collected"
+                );
+            }
+            analysis.keep_with_causes("namespace", "outside the namespace", |finding| {
+                self.namespace.iter().any(|name| name == finding.subject.namespace())
+            });
+        }
+        if !self.baseline.is_empty() {
+            let baseline = Loaded::read(&self.baseline, self.input.limits.options())
+                .and_then(|baseline| baseline.choose(&ChoiceArgs::default()));
+            analysis.since_baseline(&baseline.context("cannot use the baseline")?.analyze()?);
+        }
+        let status = self.judging.judge(&mut analysis, self.fail_on)?;
+        self.view.print(&loaded, analysis)?;
+        Ok(status)
+    }
+}
+
+impl View {
+    pub fn print(&self, loaded: &Loaded, mut analysis: Analysis) -> anyhow::Result<()> {
         loaded.quote(analysis.evidence_mut())?;
         match self.format {
-            Format::Text => output::to_page(|page| render::text::analysis(page, &analysis, self.verbose))?,
-            Format::Json => output::to_stdout(|out| render::json::write(out, &analysis))?,
+            Format::Text => output::to_page(|page| render::text::analysis(page, &analysis, self.verbose)),
+            Format::Json => output::to_stdout(|out| render::json::write(out, &analysis)),
         }
-        Ok(ExitCode::SUCCESS)
     }
 }

@@ -1,10 +1,20 @@
 //! The command line, one file per command.
 
 mod analyze;
+mod collect;
+mod completions;
+mod config;
+mod demo;
 mod diff;
+mod explain;
+mod inspect;
+mod judging;
+mod man;
 mod output;
 mod reading;
+mod schema;
 mod timeline;
+mod trace;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -35,23 +45,39 @@ Exit status: 0 done, 1 a finding at or above --fail-on, 2 could not do it.";
 
 #[derive(Subcommand)]
 enum Command {
+    Collect(collect::Args),
     Analyze(analyze::Args),
     Timeline(timeline::Args),
     Diff(diff::Args),
+    Trace(trace::Args),
+    Inspect(inspect::Args),
+    Explain(explain::Args),
+    Demo(demo::Args),
+    Schema(schema::Args),
+    Completions(completions::Args),
+    Man(man::Args),
 }
 
 impl Command {
     fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Collect(args) => args.run(),
             Self::Analyze(args) => args.run(),
             Self::Timeline(args) => args.run(),
             Self::Diff(args) => args.run(),
+            Self::Trace(args) => args.run(),
+            Self::Inspect(args) => args.run(),
+            Self::Explain(args) => args.run(),
+            Self::Demo(args) => args.run(),
+            Self::Schema(args) => args.run(),
+            Self::Completions(args) => args.run(),
+            Self::Man(args) => args.run(),
         }
     }
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::parse_from(arguments());
     let threads = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build_global();
     match threads.map_err(Into::into).and_then(|()| cli.command.run()) {
         Ok(status) => status,
@@ -62,4 +88,15 @@ pub fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// Linked as `kubectl-inquest`, it is run as `kubectl inquest`, and the usage text should say so.
+fn arguments() -> impl Iterator<Item = std::ffi::OsString> {
+    let mut arguments = std::env::args_os();
+    let is_plugin = |program: &std::ffi::OsString| {
+        std::path::Path::new(program).file_stem().is_some_and(|name| name == "kubectl-inquest")
+    };
+    let program =
+        if arguments.next().is_some_and(|program| is_plugin(&program)) { "kubectl inquest" } else { "inquest" };
+    [program.into()].into_iter().chain(arguments)
 }

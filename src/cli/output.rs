@@ -7,6 +7,13 @@ use anyhow::{Context, bail};
 
 use crate::render::terminal::{Page, inert};
 
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum TextOrJson {
+    #[default]
+    Text,
+    Json,
+}
+
 /// Writes to stdout as it is. A reader that has gone away is no error.
 pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
     finish(BufWriter::new(io::stdout().lock()), write)

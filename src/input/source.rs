@@ -72,6 +72,11 @@ impl Input {
         }
     }
 
+    pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, Error> {
+        let file = spool(bytes).map_err(|source| Error::Open { name: name.into(), source })?;
+        Ok(Self { name: name.into(), place: Place::File(file) })
+    }
+
     /// The bytes on disk, for a progress bar.
     pub fn size(&self) -> u64 {
         match &self.place {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Episode, Evidence, Subject};
 
 /// A finding code and its manual entry, which `explain` and the catalogue in the docs print.
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub struct Code {
     /// Public and permanent.
     pub id: &'static str,

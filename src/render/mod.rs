@@ -1,8 +1,11 @@
 //! One file per output format.
 
+pub mod catalogue;
 pub mod diff;
+pub mod inventory;
 pub mod json;
 pub mod terminal;
 pub mod text;
 pub mod timeline;
+pub mod trace;
 pub mod zone;

@@ -5,7 +5,7 @@ use std::io;
 use itertools::Itertools;
 
 use super::terminal::{BOLD, DIM, GOOD, PLAIN, Page, severity_style};
-use crate::model::{Confidence, Finding, Gap, Severity, State, clock};
+use crate::model::{Confidence, Evidence, Finding, Gap, Severity, State, clock};
 use crate::replay::Analysis;
 use crate::replay::causes::{Forest, Tree};
 use crate::rules::words::{count, some};
@@ -14,19 +14,38 @@ use crate::rules::words::{count, some};
 const SHOWN: usize = 6;
 
 pub fn analysis(page: &mut Page, analysis: &Analysis, verbose: bool) -> io::Result<()> {
-    let most = if verbose { usize::MAX } else { SHOWN };
-    page.line(DIM, heading(analysis))?;
-    let (damage, unchecked): (Vec<_>, Vec<_>) = analysis.gaps.iter().partition(|gap| gap.damage);
-    gaps(page, (severity_style(Severity::Warning), "damaged"), &damage, most)?;
+    preamble(page, analysis, verbose)?;
+    let trees = findings(page, &analysis.findings, verbose)?;
+    page.blank()?;
+    page.line(BOLD, tally(&trees, analysis.gaps.is_empty() && analysis.hidden.is_empty()))?;
+    for hidden in &analysis.hidden {
+        page.row((DIM, "hidden"), PLAIN, format!("{} {}", count(hidden.count, "finding"), hidden.reason))?;
+    }
+    gaps(page, (DIM, "unchecked"), &analysis.gaps.iter().filter(|gap| !gap.damage).collect_vec(), shown(verbose))
+}
 
-    let trees = Forest::new(&analysis.findings).trees;
+/// What was read, and any damage to it, which the reader must know first.
+pub fn preamble(page: &mut Page, analysis: &Analysis, verbose: bool) -> io::Result<()> {
+    page.line(DIM, heading(analysis))?;
+    let damage = analysis.gaps.iter().filter(|gap| gap.damage).collect_vec();
+    gaps(page, (severity_style(Severity::Warning), "damaged"), &damage, shown(verbose))
+}
+
+pub fn findings(page: &mut Page, findings: &[Finding], verbose: bool) -> io::Result<Vec<Tree>> {
+    let trees = Forest::new(findings).trees;
     for tree in &trees {
         page.blank()?;
-        root(page, &analysis.findings, tree, most)?;
+        root(page, findings, tree, shown(verbose))?;
     }
-    page.blank()?;
-    page.line(BOLD, tally(&trees, analysis.gaps.is_empty()))?;
-    gaps(page, (DIM, "unchecked"), &unchecked, most)
+    Ok(trees)
+}
+
+fn shown(verbose: bool) -> usize {
+    if verbose { usize::MAX } else { SHOWN }
+}
+
+pub fn citation(cited: &Evidence) -> String {
+    format!("{}:{}  {}", cited.file, cited.line, cited.quote)
 }
 
 pub fn heading(analysis: &Analysis) -> String {
@@ -47,7 +66,7 @@ pub fn tally(trees: &[Tree], saw_everything: bool) -> String {
     let number = |wanted: fn(&Tree) -> bool| trees.iter().filter(|tree| wanted(tree)).count();
     let roots = match number(|tree| tree.state == State::Active && tree.severity > Severity::Info) {
         0 if saw_everything => "No fault found".into(),
-        0 => "No fault found in what could be checked".into(),
+        0 => "No fault found in what was checked and shown".into(),
         roots => count(roots, "root cause"),
     };
     let notes =
@@ -96,11 +115,7 @@ pub fn details(page: &mut Page, finding: &Finding, most: usize) -> io::Result<()
         page.field((PLAIN, ""), (detail.label, width), &detail.text)?;
     }
     for (index, cited) in finding.evidence.iter().take(most).enumerate() {
-        page.row(
-            (DIM, if index == 0 { "  proof" } else { "" }),
-            PLAIN,
-            format!("{}:{}  {}", cited.file, cited.line, cited.quote),
-        )?;
+        page.row((DIM, if index == 0 { "  proof" } else { "" }), PLAIN, citation(cited))?;
     }
     remainder(page, finding.evidence.len(), most)?;
     for (index, suspect) in finding.ruled_out.iter().enumerate() {

@@ -28,6 +28,8 @@ pub struct Analysis {
     pub findings: Vec<Finding>,
     /// Damage comes first.
     pub gaps: Vec<Gap>,
+    /// Findings that options or `inquest.toml` left out.
+    pub hidden: Vec<super::filter::Hidden>,
 }
 
 /// Analyses the last of one cluster's snapshots, with the others as its history.
@@ -71,6 +73,7 @@ impl Analysis {
             objects: snapshot.counts().into_iter().map(|(kind, count)| (kind.into(), count)).collect(),
             findings,
             gaps,
+            hidden: Vec::new(),
         }
     }
 

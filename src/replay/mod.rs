@@ -5,9 +5,12 @@ mod availability;
 pub mod causes;
 mod changes;
 pub mod diff;
+pub mod filter;
 mod history;
+pub mod inventory;
 mod settings;
 pub mod timeline;
+pub mod trace;
 mod versions;
 mod witness;
 

@@ -31,6 +31,11 @@ const LONGEST_KEY: usize = 1000;
 
 /// Reads a text that holds one block mapping.
 pub fn from_str<'a, T: de::Deserialize<'a>>(text: &'a str, max_depth: usize) -> Result<T> {
+    // YAML 1.1 has other line breaks than the newline, and after one a key can stand in the middle of a line.
+    let may_break = memchr::memchr3(b'\r', 0xc2, 0xe2, text.as_bytes()).is_some();
+    if may_break && text.contains(['\r', '\u{85}', '\u{2028}', '\u{2029}']) {
+        return Err(Unsure);
+    }
     let mut reader = Reader { text, at: 0, indent: 0, depth_left: max_depth };
     reader.enter_line(0);
     let value = T::deserialize(Node { reader: &mut reader, parent: END, place: Place::Root })?;

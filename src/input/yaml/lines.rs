@@ -30,7 +30,8 @@ pub fn next_shallow(text: &[u8], mut from: usize, indent: usize) -> Option<usize
 #[inline]
 fn mask(window: &[u8; 64], byte: u8) -> u64 {
     let (lanes, _) = window.as_chunks::<16>();
-    let bits = |lane: usize| u64::from(u8x16::new(lanes[lane]).simd_eq(u8x16::splat(byte)).to_bitmask()) << (16 * lane);
+    let bits =
+        |lane: usize| u64::from(u8x16::from_array(lanes[lane]).simd_eq(u8x16::splat(byte)).to_bitmask()) << (16 * lane);
     bits(0) | bits(1) | bits(2) | bits(3)
 }
 
@@ -54,7 +55,7 @@ pub fn next_special(text: &[u8], start: usize) -> usize {
 #[inline]
 fn first_where(text: &[u8], mut at: usize, in_lane: impl Fn(u8x16) -> u8x16, in_byte: impl Fn(u8) -> bool) -> usize {
     while let Some(lane) = text.get(at..).and_then(<[u8]>::first_chunk::<16>) {
-        let hits = in_lane(u8x16::new(*lane)).to_bitmask();
+        let hits = in_lane(u8x16::from_array(*lane)).to_bitmask();
         if hits != 0 {
             return at + hits.trailing_zeros() as usize;
         }

@@ -1,1 +1,188 @@
+//! The fast path must give what the general parser gives, or say that it is unsure.
 
+use std::io::Read;
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use proptest::prelude::*;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::{Fault, fast, general, standalone};
+use crate::input::cut::{Cut, Cutter};
+use crate::input::source::Entry;
+use crate::input::{Input, Limits};
+use crate::model::{self, lenient};
+use crate::testing::seeded;
+
+fn quickly<T: DeserializeOwned>(text: &str) -> Option<T> {
+    fast::from_str(text, Limits::default().depth).ok()
+}
+
+fn slowly(text: &str) -> Result<Value, Fault> {
+    general::parse(text, &Limits::default())
+}
+
+/// Reads two fields of a document and passes over the others.
+#[derive(Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+struct Picked {
+    b: Value,
+    d: Value,
+}
+
+fn assert_agreement(text: &str) {
+    let general = slowly(text);
+    if let Some(fast) = quickly::<Value>(text) {
+        assert_eq!(Ok(fast), general, "{text}");
+    }
+    // What is passed over is not validated, so only valid documents can be compared.
+    if let (Some(fast), Ok(general)) = (quickly::<Picked>(text), general) {
+        assert_eq!(Ok(fast), lenient::from_value(&general), "{text}");
+    }
+}
+
+#[test]
+fn understands_every_scalar_style_that_kubectl_prints() {
+    let text = r#"plain: one two
+  three
+single: 'it''s: here
+  too'
+double: "a\tb \e[0m \U0001F642
+  \ c"
+joined: "ab\
+  cd"
+clip: |
+  a
+
+    b
+strip: |-
+  a
+keep: |+
+  a
+
+indented: |2
+    a
+  b
+"on": "0755"
+merge: <<
+equals: =
+address: 10.0.0.1
+amount: 100m
+count: 12
+nothing: null
+unset:
+list:
+- - x
+- k: größe
+  f:spec: {}
+- []
+"#;
+    let expected = json!({
+        "plain": "one two three", "single": "it's: here too", "double": "a\tb \u{1b}[0m 🙂  c", "joined": "abcd",
+        "clip": "a\n\n  b\n", "strip": "a", "keep": "a\n\n", "indented": "  a\nb\n", "on": "0755", "merge": "<<", "equals": "=",
+        "address": "10.0.0.1", "amount": "100m", "count": 12, "nothing": null, "unset": null,
+        "list": [["x"], {"k": "größe", "f:spec": {}}, []],
+    });
+    assert_eq!(quickly(text), Some(expected));
+    assert_agreement(text);
+}
+
+#[test]
+fn is_unsure_of_the_rest_of_yaml() {
+    for text in [
+        "a: &x 1\nb: *x\n",
+        "a: {b: 1}\n",
+        "a: >\n  b\n",
+        "a: 1e3\n",
+        "a: 0x1f\n",
+        "a: b # c\n",
+        "? a\n: b\n",
+        "a: !!str 1\n",
+        "<<: {}\n",
+    ] {
+        assert_eq!(quickly::<Value>(text), None, "{text}");
+        assert!(slowly(text).is_ok(), "{text}");
+    }
+}
+
+fn awkward_text() -> impl Strategy<Value = String> {
+    let pieces = [
+        "a", "b", "word ", " ", "\n", ": ", ":", " #", "#", "- ", "'", "\"", "\\", "\t", "|", "0", "1e3", "0x", ".",
+        "-", "null", "true", "~", "é", "\u{85}", "\u{2028}", "{", "[", "---",
+    ];
+    prop::collection::vec(prop::sample::select(pieces.to_vec()), 0..7).prop_map(|pieces| pieces.concat())
+}
+
+fn documents() -> impl Strategy<Value = Value> {
+    let key = || prop_oneof![4 => "[a-e]", 1 => awkward_text()];
+    let leaf = prop_oneof![3 => awkward_text().prop_map(Value::from), 3 => "[a-z]{1,5}( [a-z]{1,5}){0,3}".prop_map(Value::from), 1 => (-2..99).prop_map(Value::from), 1 => Just(Value::Null)];
+    let tree = leaf.prop_recursive(3, 16, 4, move |inner| {
+        prop_oneof![
+            prop::collection::vec(inner.clone(), 0..3).prop_map(Value::from),
+            prop::collection::btree_map(key(), inner, 0..4).prop_map(Value::from_iter)
+        ]
+    });
+    prop::collection::btree_map(key(), tree, 1..5).prop_map(Value::from_iter)
+}
+
+proptest! {
+    #![proptest_config(seeded(3000))]
+
+    #[test]
+    fn agrees_on_printed_documents(document in documents()) {
+        assert_agreement(&general::to_string(&document));
+    }
+
+    /// Breaking lines at spaces is how kubectl folds long values.
+    #[test]
+    fn agrees_on_folded_and_damaged_documents(
+        document in documents(),
+        edits in prop::collection::vec((any::<prop::sample::Index>(), prop_oneof!["\n {1,8}", "\n\n {0,6}", awkward_text()]), 1..3),
+    ) {
+        let mut text = general::to_string(&document);
+        for (place, insertion) in edits {
+            let blanks: Vec<usize> = text.match_indices([' ', '\n']).map(|(at, _)| at).collect();
+            let at = *place.get(&blanks);
+            text.replace_range(at..=at, &insertion);
+            text.push('\n');
+        }
+        assert_agreement(&text);
+    }
+}
+
+fn assert_same_as<T: DeserializeOwned + std::fmt::Debug>(text: &str, general: &Value) {
+    let fast: T = quickly(text).unwrap_or_else(|| panic!("the fast path gave up on {text}"));
+    assert_eq!(format!("{fast:?}"), format!("{:?}", lenient::from_value::<T>(general).unwrap()));
+}
+
+#[test]
+fn agrees_on_every_object_in_the_samples() {
+    let mut pods = 0;
+    let mut on_file = |entry: Entry| {
+        let mut bytes = Vec::new();
+        entry.reader.read_to_end(&mut bytes).unwrap();
+        for mut batch in Cutter::new(&bytes[..], u64::MAX).filter(|_| entry.path.ends_with(".yaml")) {
+            for piece in batch.pieces.into_iter().filter(|piece| matches!(piece.cut, Cut::Item { .. })) {
+                let text = standalone(&mut batch.bytes[piece.range]);
+                let general = slowly(&text).unwrap();
+                assert_agreement(&text);
+                match general["kind"].as_str().unwrap() {
+                    "Pod" => assert_same_as::<model::Pod>(&text, &general),
+                    "Service" => assert_same_as::<model::Service>(&text, &general),
+                    "EndpointSlice" => assert_same_as::<model::EndpointSlice>(&text, &general),
+                    "Deployment" | "ReplicaSet" => assert_same_as::<model::Workload>(&text, &general),
+                    "Node" => assert_same_as::<model::Node>(&text, &general),
+                    "Event" => assert_same_as::<model::Event>(&text, &general),
+                    _ => {}
+                }
+                pods += usize::from(general["kind"] == "Pod");
+            }
+        }
+        ControlFlow::Continue(())
+    };
+    let samples = Input::open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("samples")).unwrap();
+    samples.walk(&Limits::default(), &indicatif::ProgressBar::hidden(), &mut on_file).unwrap();
+    assert!(pods > 5, "only {pods} pods were compared");
+}

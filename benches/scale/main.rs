@@ -1,0 +1,159 @@
+//! Time and memory on generated clusters, as a ratio to `zstd -t` of the same file.
+//!
+//! `cargo bench --no-default-features -- [size] [largest] [threads] [growth]`. It needs the `zstd` program.
+
+mod generate;
+mod objects;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, ensure};
+use generate::Shape;
+use wait4::Wait4;
+
+const INQUEST: &str = env!("CARGO_BIN_EXE_inquest");
+const RUNS: usize = 5;
+
+struct Cost {
+    seconds: f64,
+    mebibytes: u64,
+}
+
+/// The run with the median time.
+fn measure(command: &mut Command, runs: usize) -> anyhow::Result<Cost> {
+    let mut costs = Vec::new();
+    for _ in 0..runs {
+        let start = Instant::now();
+        let used = command
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .with_context(|| format!("cannot run {command:?}"))?
+            .wait4()?;
+        ensure!(used.status.success(), "{command:?} failed");
+        costs.push(Cost { seconds: start.elapsed().as_secs_f64(), mebibytes: used.rusage.maxrss >> 20 });
+    }
+    costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+    Ok(costs.swap_remove(runs / 2))
+}
+
+fn inquest(verb: &str, bundle: &Path) -> Command {
+    let mut command = Command::new(INQUEST);
+    command.arg(verb).arg(bundle);
+    command
+}
+
+/// Writes the bundle and checks that the findings are exactly the planted typos.
+fn prepare(shape: Shape, folder: &Path) -> anyhow::Result<(PathBuf, u64)> {
+    let bundle = folder.join("bundle.tar.zst");
+    let size = generate::bundle(shape, &bundle)?;
+    let printed = String::from_utf8(inquest("analyze", &bundle).args(["--format", "json"]).output()?.stdout)?;
+    let (found, typos) =
+        (printed.matches("\"code\": ").count(), printed.matches("\"code\": \"service.selector-typo\"").count());
+    ensure!(
+        found == typos && typos == shape.typos(),
+        "{found} findings with {typos} typos, for {} planted",
+        shape.typos()
+    );
+    Ok((bundle, size / 1_000_000))
+}
+
+fn ratios(shapes: &[(&str, Shape)], folder: &Path) -> anyhow::Result<()> {
+    println!("\n| Input | Unpacked | `zstd -t` | `analyze` | Ratio | Peak memory |\n|---|---|---|---|---|---|");
+    for (name, shape) in shapes {
+        let (bundle, megabytes) = prepare(*shape, folder)?;
+        let floor = measure(Command::new("zstd").arg("-t").arg(&bundle), RUNS)?.seconds;
+        let Cost { seconds, mebibytes } = measure(&mut inquest("analyze", &bundle), RUNS)?;
+        println!(
+            "| {name} | {megabytes} MB | {floor:.2} s | {seconds:.2} s | {:.1}x | {mebibytes} MiB |",
+            seconds / floor
+        );
+    }
+    Ok(())
+}
+
+fn threads(folder: &Path) -> anyhow::Result<()> {
+    let (bundle, _) = prepare(Shape::of(15_000), folder)?;
+    println!("\n| 15,000 pods | Time | Peak memory |\n|---|---|---|");
+    let baseline = measure(Command::new(std::env::current_exe()?).arg("--plain-serde-yaml").arg(&bundle), 1)?;
+    println!(
+        "| `serde_yaml` on each whole file, parsing only | {:.2} s | {} MiB |",
+        baseline.seconds, baseline.mebibytes
+    );
+    let cores = std::thread::available_parallelism()?.get();
+    for threads in (0..).map(|power| 1 << power).take_while(|&threads| threads <= cores) {
+        let cost = measure(inquest("analyze", &bundle).arg(format!("--threads={threads}")), RUNS)?;
+        println!("| `analyze --threads {threads}` | {:.2} s | {} MiB |", cost.seconds, cost.mebibytes);
+    }
+    Ok(())
+}
+
+fn parse_plainly(bundle: &str) -> anyhow::Result<()> {
+    for entry in tar::Archive::new(zstd::Decoder::new(std::fs::File::open(bundle)?)?).entries()? {
+        std::hint::black_box(serde_yaml::from_reader::<_, serde_yaml::Value>(entry?)?);
+    }
+    Ok(())
+}
+
+/// Each input at a quarter of its size and at full size. Linear growth takes four times as long.
+fn growth(folder: &Path) -> anyhow::Result<()> {
+    type Scaled = fn(usize) -> Shape;
+    let cases: [(&str, Scaled); 5] = [
+        ("JSON, 16,000 pods", |n| Shape { json: true, ..Shape::of(4000 * n) }),
+        ("8,000 broken Services in one namespace", |n| Shape {
+            one_namespace: true,
+            typo_every: 1,
+            ..Shape::of(4000 * n)
+        }),
+        ("1,000,000 events", |n| Shape { events: 250_000 * n, ..Shape::of(1000) }),
+        ("60 snapshots of 1,000 pods", |n| Shape { snapshots: 15 * n, ..Shape::of(1000) }),
+        ("A log of 16,000,000 lines", |n| Shape { log_lines: 4_000_000 * n, ..Shape::of(100) }),
+    ];
+    println!("\n| Input | `analyze` | `timeline` | `report` |\n|---|---|---|---|");
+    for (name, shape) in cases {
+        let costs = |scale: usize| -> anyhow::Result<[Cost; 3]> {
+            let (bundle, _) = prepare(shape(scale), folder)?;
+            let report = measure(inquest("report", &bundle).arg("-o").arg(folder.join("report.html")), 1)?;
+            Ok([measure(&mut inquest("analyze", &bundle), 1)?, measure(&mut inquest("timeline", &bundle), 1)?, report])
+        };
+        let cell = |(quarter, full): (Cost, Cost)| {
+            format!("{:.1} s ({:.1}x), {} MiB", full.seconds, full.seconds / quarter.seconds, full.mebibytes)
+        };
+        println!("| {name} | {} |", costs(1)?.into_iter().zip(costs(4)?).map(cell).collect::<Vec<_>>().join(" | "));
+    }
+    Ok(())
+}
+
+fn main() -> anyhow::Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    if let [flag, bundle] = &arguments[..]
+        && flag == "--plain-serde-yaml"
+    {
+        return parse_plainly(bundle);
+    }
+    // `cargo test --all-targets` runs this too, without the flag.
+    if !arguments.iter().any(|argument| argument == "--bench") {
+        return Ok(());
+    }
+    let wants = |part: &str| arguments.len() == 1 || arguments.iter().any(|argument| argument == part);
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
+    let sizes = [
+        ("size", "15,000 pods", Shape::of(15_000)),
+        ("size", "15,000 pods in one namespace", Shape { one_namespace: true, ..Shape::of(15_000) }),
+        ("largest", "150,000 pods", Shape::of(150_000)),
+    ];
+    let sizes: Vec<_> =
+        sizes.into_iter().filter(|(part, ..)| wants(part)).map(|(_, name, shape)| (name, shape)).collect();
+    if !sizes.is_empty() {
+        ratios(&sizes, folder.path())?;
+    }
+    if wants("threads") {
+        threads(folder.path())?;
+    }
+    if wants("growth") {
+        growth(folder.path())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,40 @@
+//! `inquest demo`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::analyze::View;
+use super::output;
+use super::reading::{ChoiceArgs, Loaded};
+use crate::input::{Input, Options};
+
+const SAMPLE: &[u8] = include_bytes!("../../samples/shop.tar.zst");
+
+/// Analyse a built-in sample bundle
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  inquest demo
+  inquest demo -o shop.tar.zst")]
+pub struct Args {
+    /// Also save the sample, to try the other commands on it
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    view: View,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        if let Some(path) = &self.output {
+            output::to_file(path, &[], |out| Ok(out.write_all(SAMPLE)?))?;
+        }
+        let loaded = Loaded::from_inputs(vec![Input::from_bytes("shop.tar.zst", SAMPLE)?], Options::default())?
+            .choose(&ChoiceArgs::default())?;
+        self.view.print(&loaded, loaded.analyze()?)?;
+        if self.output.is_none() {
+            output::note("\nTo try the other commands on this sample, save it: inquest demo -o shop.tar.zst");
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,65 @@
+//! The options that decide which findings count, and the exit status that follows.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use super::config::Config;
+use crate::model::{Severity, State};
+use crate::replay::Analysis;
+
+const DEFAULT_CONFIG: &str = "inquest.toml";
+
+#[derive(clap::Args)]
+pub struct JudgingArgs {
+    /// Leave out milder findings, unless they cause one that is shown
+    #[arg(long, value_enum, value_name = "SEVERITY")]
+    min_severity: Option<Level>,
+    /// The file of findings to ignore [default: inquest.toml in the current folder, if it is there]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Ignore nothing
+    #[arg(long, conflicts_with = "config")]
+    no_config: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Level {
+    Info,
+    Warning,
+    Critical,
+}
+
+/// The mildest active finding that makes the exit status 1.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum FailOn {
+    Info,
+    Warning,
+    Critical,
+    Never,
+}
+
+/// In the order of both enums above.
+const SEVERITIES: [Severity; 3] = [Severity::Info, Severity::Warning, Severity::Critical];
+
+impl JudgingArgs {
+    /// Applies the ignores, then `fail_on`, then `--min-severity`, which hides findings without excusing them.
+    pub fn judge(&self, analysis: &mut Analysis, fail_on: FailOn) -> anyhow::Result<ExitCode> {
+        let nearby = Some(Path::new(DEFAULT_CONFIG)).filter(|path| !self.no_config && path.exists());
+        for ignore in self.config.as_deref().or(nearby).map(Config::read).transpose()?.unwrap_or_default().ignore {
+            analysis.drop_findings("ignore", &format!("ignored: {}", ignore.reason), |finding| ignore.matches(finding));
+        }
+        let worst = analysis
+            .findings
+            .iter()
+            .filter(|finding| finding.state == State::Active)
+            .map(|finding| finding.severity)
+            .max();
+        let fails = SEVERITIES.get(fail_on as usize).is_some_and(|threshold| worst >= Some(*threshold));
+        if let Some(least) = self.min_severity.map(|level| SEVERITIES[level as usize]) {
+            analysis.keep_with_causes("min-severity", &format!("below {}", least.as_str()), |finding| {
+                finding.severity >= least
+            });
+        }
+        Ok(ExitCode::from(u8::from(fails)))
+    }
+}

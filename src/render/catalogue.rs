@@ -1,0 +1,39 @@
+//! The manual entries of finding codes, for the terminal and for the docs.
+
+use std::io::{self, Write};
+
+use super::terminal::{BOLD, DIM, PLAIN, Page, table};
+use crate::model::Code;
+
+pub fn index(page: &mut Page, codes: &[&Code]) -> io::Result<()> {
+    table(page.out, codes.iter().map(|code| vec![code.id.into(), code.title.into()]))
+}
+
+pub fn entry(page: &mut Page, code: &Code) -> io::Result<()> {
+    page.line(BOLD, code.id)?;
+    page.line(PLAIN, code.title)?;
+    page.blank()?;
+    [("fires", code.fires), ("not for", code.quiet), ("advice", code.advice)]
+        .iter()
+        .try_for_each(|(label, text)| page.row((DIM, label), PLAIN, text))
+}
+
+pub fn markdown(out: &mut dyn Write, codes: &[&Code]) -> io::Result<()> {
+    writeln!(out, "# Finding codes\n")?;
+    writeln!(
+        out,
+        "Codes are permanent. This page is the output of `inquest explain --format markdown`; to change it, edit the rule.\n"
+    )?;
+    writeln!(
+        out,
+        "Critical means that traffic or an upgrade is failing now; warning, degraded or about to be; info, worth knowing or probably meant."
+    )?;
+    for family in codes.chunk_by(|a, b| a.id.split('.').next() == b.id.split('.').next()) {
+        writeln!(out, "\n## {}", family[0].id.split('.').next().unwrap_or_default())?;
+        for code in family {
+            writeln!(out, "\n### `{}`\n\n{}.\n", code.id, code.title.trim_end_matches('.'))?;
+            writeln!(out, "- **Fires:** {}\n- **Not for:** {}\n- **Advice:** {}", code.fires, code.quiet, code.advice)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,123 @@
+//! The contents of the inputs as text.
+
+use std::io;
+
+use indicatif::BinaryBytes;
+use itertools::Itertools;
+
+use super::terminal::{BOLD, DIM, GOOD, PLAIN, Page, severity_style, table};
+use crate::input::Integrity;
+use crate::model::{Extent, Severity, clock};
+use crate::replay::inventory::{BundleFacts, Inventory, KindFacts, SnapshotFacts};
+use crate::rules::words::{brief, count, some};
+
+/// Without `verbose`, only the latest snapshot is listed kind by kind.
+pub fn inventory(page: &mut Page, inventory: &Inventory, verbose: bool) -> io::Result<()> {
+    for gap in inventory.snapshots.iter().flat_map(|snapshot| &snapshot.gaps).filter(|gap| gap.damage).unique() {
+        page.row((severity_style(Severity::Warning), "damaged"), PLAIN, format!("{}: {}", gap.about, gap.reason))?;
+    }
+    let size: u64 = inventory.files.iter().map(|file| file.size).sum();
+    page.row(
+        (DIM, "contents"),
+        PLAIN,
+        format!(
+            "{}, {}, {} unpacked",
+            count(inventory.snapshots.len(), "snapshot"),
+            count(inventory.files.len(), "file"),
+            BinaryBytes(size)
+        ),
+    )?;
+    if inventory.bundles.is_empty() {
+        page.row(
+            (DIM, "manifest"),
+            PLAIN,
+            "none, so coverage is inferred from the files and there are no checksums to compare",
+        )?;
+    }
+    inventory.bundles.iter().try_for_each(|facts| bundle(page, facts, verbose))?;
+    page.blank()?;
+    for (index, facts) in inventory.snapshots.iter().enumerate() {
+        snapshot(page, facts, verbose || index + 1 == inventory.snapshots.len())?;
+    }
+    if verbose {
+        page.blank()?;
+        let rows = inventory
+            .files
+            .iter()
+            .map(|file| vec![file.sha256.clone().unwrap_or_default(), file.size.to_string(), file.path.clone()]);
+        table(page.out, [["SHA-256", "BYTES", "FILE"].map(String::from).into()].into_iter().chain(rows))?;
+    }
+    Ok(())
+}
+
+fn bundle(page: &mut Page, facts: &BundleFacts, verbose: bool) -> io::Result<()> {
+    let interrupted = if facts.interrupted { ", interrupted" } else { "" };
+    page.row(
+        (DIM, "bundle"),
+        PLAIN,
+        format!("{}: format {}, written by {}{interrupted}", facts.input, facts.format_version, facts.collector),
+    )?;
+    match facts.checksums.values().filter(|&&state| state != Integrity::Intact).count() {
+        0 => page.row((DIM, "checksums"), GOOD, format!("all {} match the manifest", facts.checksums.len()))?,
+        wrong => page.row(
+            (DIM, "checksums"),
+            severity_style(Severity::Critical),
+            format!("{wrong} of {} do not match the manifest", facts.checksums.len()),
+        )?,
+    }
+    let masked = facts
+        .masked
+        .iter()
+        .filter(|(_, number)| **number > 0)
+        .map(|(category, number)| format!("{number} {category}"))
+        .join(", ");
+    page.row((DIM, "masked"), PLAIN, if masked.is_empty() { "nothing needed it" } else { &masked })?;
+    match facts.failed_reads.len() {
+        0 => Ok(()),
+        failed if !verbose => page.row(
+            (DIM, "failed"),
+            PLAIN,
+            format!("{}; --verbose gives the commands and errors", count(failed, "read")),
+        ),
+        _ => facts.failed_reads.iter().try_for_each(|read| {
+            page.row((DIM, &read.status), PLAIN, format!("{}: {}", read.command.join(" "), brief(&read.stderr)))
+        }),
+    }
+}
+
+fn snapshot(page: &mut Page, facts: &SnapshotFacts, in_full: bool) -> io::Result<()> {
+    let objects = count(facts.kinds.iter().map(|kind| kind.objects).sum(), "object");
+    let parts = [
+        facts.at.map(clock::long),
+        facts.cluster.clone(),
+        facts.server_version.clone(),
+        Some(format!("{objects}, {}", count(facts.logs, "log"))),
+    ];
+    page.line(BOLD, parts.into_iter().flatten().join(" · "))?;
+    if !in_full {
+        return Ok(());
+    }
+    let is_cloud = |kind: &KindFacts| kind.kind.contains('/');
+    let (none, listed): (Vec<_>, Vec<_>) =
+        facts.kinds.iter().partition(|kind| kind.objects == 0 && kind.coverage == Extent::Complete && !is_cloud(kind));
+    let rows = listed.iter().map(|kind| {
+        vec![kind.kind.clone(), if is_cloud(kind) { "-".into() } else { kind.objects.to_string() }, coverage(kind)]
+    });
+    table(page.out, [["KIND", "OBJECTS", "COVERAGE"].map(String::from).into()].into_iter().chain(rows))?;
+    if none.is_empty() {
+        Ok(())
+    } else {
+        page.line(DIM, format!("None exist of: {}.", none.iter().map(|kind| &kind.kind).join(", ")))
+    }
+}
+
+fn coverage(kind: &KindFacts) -> String {
+    let reason = kind.reason.as_deref().unwrap_or_default();
+    match kind.coverage {
+        Extent::Complete => "complete".into(),
+        Extent::Partial if kind.complete_in.is_empty() => format!("partial: {reason}"),
+        Extent::Partial => format!("partial: {reason}; complete in {}", some(&kind.complete_in)),
+        Extent::NotCollected if reason == "not collected" => reason.into(),
+        Extent::NotCollected => format!("not collected: {reason}"),
+    }
+}

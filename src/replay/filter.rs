@@ -1,0 +1,58 @@
+//! Narrowing an analysis to what one reader needs, and counting what was left out.
+
+use foldhash::{HashMap, HashSet};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Analysis;
+use crate::model::{Finding, Severity, State};
+
+/// Findings that were left out for one reason.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Hidden {
+    /// `ignore`, `baseline`, `min-severity` or `namespace`.
+    pub by: &'static str,
+    pub reason: String,
+    pub count: usize,
+}
+
+impl Analysis {
+    /// Drops findings whatever they cause. Their symptoms become roots.
+    pub fn drop_findings(&mut self, by: &'static str, reason: &str, is_dropped: impl Fn(&Finding) -> bool) {
+        let before = self.findings.len();
+        self.findings.retain(|finding| !is_dropped(finding));
+        let kept: HashSet<String> = self.findings.iter().map(|finding| finding.id.clone()).collect();
+        self.findings.iter_mut().for_each(|finding| finding.caused_by.retain(|id| kept.contains(id)));
+        let count = before - self.findings.len();
+        self.hidden.extend((count > 0).then(|| Hidden { by, reason: reason.into(), count }));
+    }
+
+    /// Keeps the wanted findings, and their causes wherever and however mild those are.
+    pub fn keep_with_causes(&mut self, by: &'static str, reason: &str, is_wanted: impl Fn(&Finding) -> bool) {
+        let kept: HashSet<String> =
+            with_causes(&self.findings, is_wanted).into_iter().map(|finding| finding.id.clone()).collect();
+        self.drop_findings(by, reason, |finding| !kept.contains(&finding.id));
+    }
+
+    /// Keeps what is new since the baseline, or has become worse.
+    pub fn since_baseline(&mut self, baseline: &Analysis) {
+        let active = baseline.findings.iter().filter(|finding| finding.state == State::Active);
+        let known: HashMap<&str, Severity> = active.map(|finding| (finding.id.as_str(), finding.severity)).collect();
+        self.keep_with_causes("baseline", "already in the baseline", |finding| {
+            known.get(finding.id.as_str()).is_none_or(|was| finding.severity > *was)
+        });
+    }
+}
+
+/// The wanted findings and all that they are caused by, in their given order.
+pub fn with_causes(findings: &[Finding], is_wanted: impl Fn(&Finding) -> bool) -> Vec<&Finding> {
+    let by_id: HashMap<&str, &Finding> = findings.iter().map(|finding| (finding.id.as_str(), finding)).collect();
+    let mut open: Vec<&Finding> = findings.iter().filter(|finding| is_wanted(finding)).collect();
+    let mut reached = HashSet::default();
+    while let Some(finding) = open.pop() {
+        if reached.insert(finding.id.as_str()) {
+            open.extend(finding.caused_by.iter().filter_map(|id| by_id.get(id.as_str())));
+        }
+    }
+    findings.iter().filter(|finding| reached.contains(finding.id.as_str())).collect()
+}

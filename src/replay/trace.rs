@@ -1,0 +1,301 @@
+//! One Service's chain, link by link, whether it is healthy or not.
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::filter::with_causes;
+use crate::model::{Cluster, Evidence, Finding, Found, Service, ServicePort, State, Subject};
+use crate::rules::route::backends::routes_by_service;
+use crate::rules::service::backends::{self, Backend, Source};
+use crate::rules::service::chain::Chain;
+use crate::rules::service::{ports, selector};
+use crate::rules::words::{count, some};
+
+#[derive(Serialize, JsonSchema)]
+pub struct Trace<'a> {
+    pub subject: Subject,
+    /// In the order in which traffic depends on them.
+    pub links: Vec<Link>,
+    /// Where `endpoints` comes from.
+    pub source: Source,
+    pub endpoints: Vec<Backend<'a>>,
+    /// The endpoints that the pods alone imply.
+    pub computed: Vec<Backend<'a>>,
+    pub ports: Vec<TracedPort>,
+    /// The Service's findings, and their causes.
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Link {
+    /// `selector`, `pods`, `slices`, `conditions`, `ports`, `policies`, `balancer` or `routes`.
+    pub name: &'static str,
+    pub status: Status,
+    pub summary: String,
+    pub details: Vec<String>,
+    pub evidence: Vec<Evidence>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Passed,
+    Failed,
+    /// The evidence is missing, or an earlier link failed.
+    Unknown,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct TracedPort {
+    pub name: String,
+    pub port: u32,
+    /// The numbers that it resolves to on the pods in `computed`.
+    pub computed: Vec<u32>,
+}
+
+impl Link {
+    fn new(name: &'static str, status: Status, summary: impl Into<String>) -> Self {
+        Self { name, status, summary: summary.into(), details: Vec::new(), evidence: Vec::new() }
+    }
+
+    fn details(self, details: impl IntoIterator<Item = String>) -> Self {
+        Self { details: details.into_iter().collect(), ..self }
+    }
+
+    fn cite(self, evidence: impl IntoIterator<Item = Evidence>) -> Self {
+        Self { evidence: evidence.into_iter().collect(), ..self }
+    }
+}
+
+fn passed_if(holds: bool) -> Status {
+    if holds { Status::Passed } else { Status::Failed }
+}
+
+/// The link that a finding shows to be broken, where the objects alone do not.
+fn link_of(code: &str) -> Option<&'static str> {
+    Some(match code.strip_prefix("service.") {
+        Some("slices-stale" | "no-selector-no-slices") => "slices",
+        Some("named-port-missing" | "target-port-mismatch") => "ports",
+        Some("network-policy-blocks") => "policies",
+        Some(rule) if rule.starts_with("selector-") || rule == "wrong-namespace" => "selector",
+        Some(_) => return None,
+        None => code.starts_with("lb.").then_some("balancer")?,
+    })
+}
+
+pub fn trace<'a>(cluster: &Cluster<'a>, service: &Found<Service>, findings: &[Finding]) -> Trace<'a> {
+    let (chain, subject) = (Chain::new(cluster, service), service.subject());
+    let computed = backends::computed(service, &chain.pods);
+    let targets = |port: &ServicePort| {
+        let listed =
+            chain.pods.iter().filter(|pod| computed.binary_search_by_key(&pod.name(), |backend| backend.pod).is_ok());
+        listed.filter_map(|pod| ports::resolve(cluster, &pod.spec, port)).sorted().dedup().collect()
+    };
+    let ports = service
+        .spec
+        .ports
+        .iter()
+        .map(|port| TracedPort { name: port.name.to_string(), port: port.port, computed: targets(port) })
+        .collect_vec();
+
+    let mut links = match (service.spec.r#type == "ExternalName", service.selects_pods()) {
+        (true, _) => vec![Link::new(
+            "selector",
+            Status::Passed,
+            format!("none is needed: it is a DNS alias for {}", service.spec.external_name),
+        )],
+        (_, false) => vec![
+            Link::new(
+                "selector",
+                Status::Passed,
+                "none, so its endpoints are written by hand or by another controller",
+            ),
+            slices(&chain),
+            conditions(&chain),
+        ],
+        (_, true) => vec![
+            selects(&chain),
+            pods(&chain),
+            slices(&chain),
+            conditions(&chain),
+            port_link(&chain, &ports),
+            policies(&chain),
+        ],
+    };
+    links.extend(service.is_load_balancer().then(|| balancer(&chain)));
+    links.extend(routes_by_service(cluster).get(&subject).map(|routes| {
+        let status = if chain.backends.source == Source::Unknown {
+            Status::Unknown
+        } else {
+            passed_if(chain.backends.ready() > 0)
+        };
+        Link::new("routes", status, format!("behind {}", some(routes)))
+    }));
+    let own = |finding: &Finding| finding.subject == subject && finding.state == State::Active;
+    for finding in findings.iter().filter(|finding| own(finding) && finding.is_loud()) {
+        links
+            .iter_mut()
+            .filter(|link| Some(link.name) == link_of(finding.code))
+            .for_each(|link| link.status = Status::Failed);
+    }
+    let findings = with_causes(findings, own).into_iter().cloned().collect();
+    Trace { subject, links, source: chain.backends.source, endpoints: chain.backends.list, computed, ports, findings }
+}
+
+fn missing(chain: &Chain, link: &'static str, kind: &str, noun: &str) -> Option<Link> {
+    let (coverage, namespace) = (&chain.cluster.coverage, chain.service.namespace());
+    (!coverage.is_complete(kind, namespace))
+        .then(|| Link::new(link, Status::Unknown, format!("{noun}: {}", coverage.shortfall(kind, namespace))))
+}
+
+fn selects(chain: &Chain) -> Link {
+    let (cluster, service) = (chain.cluster, chain.service);
+    let templates = cluster.template_index().selected_by(Some(service.namespace()), &service.spec.selector);
+    let templates = templates
+        .into_iter()
+        .filter(|workload| selector::is_current(cluster, workload))
+        .map(|workload| cluster.top_workload(workload));
+    let owners = chain.owners().into_iter().chain(templates).unique().collect_vec();
+    let link = match owners.is_empty() && chain.backends.list.is_empty() {
+        true if chain.backends.source == Source::Unknown => {
+            Link::new("selector", Status::Unknown, "it matches nothing that was collected")
+        }
+        true => Link::new("selector", Status::Failed, "it matches no pod and no template in this namespace"),
+        false if owners.is_empty() => Link::new("selector", Status::Passed, "the controller found pods with it"),
+        false => Link::new("selector", Status::Passed, format!("it matches {}", some(owners))),
+    };
+    link.details([selector::with_writer(service)])
+        .cite(service.spec.selector.iter().map(|(key, _)| service.cite(format!("spec.selector.{key}"))))
+}
+
+fn pods(chain: &Chain) -> Link {
+    let addressed = chain.active_pods().filter(|pod| !pod.status.pod_ip.is_empty()).count();
+    if let Some(unknown) = missing(chain, "pods", "Pod", "pods").filter(|_| addressed == 0) {
+        return unknown;
+    }
+    let describe = |pod: &&Found<crate::model::Pod>| {
+        let state = if pod.is_terminating() {
+            "terminating"
+        } else if pod.is_ready() {
+            "ready"
+        } else {
+            "not ready"
+        };
+        [pod.name(), &pod.status.phase, state, &pod.status.pod_ip, &pod.spec.node_name]
+            .iter()
+            .filter(|part| !part.is_empty())
+            .join("  ")
+    };
+    let worst_first = chain.pods.iter().sorted_by_key(|pod| pod.is_ready());
+    Link::new(
+        "pods",
+        passed_if(addressed > 0),
+        format!("{}, {addressed} active with an IP address", count(chain.pods.len(), "matching pod")),
+    )
+    .details(worst_first.map(describe))
+}
+
+fn slices(chain: &Chain) -> Link {
+    let listed = count(chain.backends.list.len(), "endpoint");
+    let link = match chain.backends.source {
+        Source::Slices => Link::new(
+            "slices",
+            passed_if(!chain.backends.list.is_empty()),
+            format!("{listed} in {}", some(chain.cluster.slices_of(chain.service).iter().map(|slice| slice.name()))),
+        ),
+        Source::Endpoints => Link::new(
+            "slices",
+            passed_if(!chain.backends.list.is_empty()),
+            format!("{listed} in the legacy Endpoints object"),
+        ),
+        Source::Computed | Source::Unknown => missing(chain, "slices", "EndpointSlice", "EndpointSlices")
+            .unwrap_or_else(|| Link::new("slices", Status::Failed, "no slice belongs to it")),
+    };
+    link.cite(chain.backends.cite(chain.cluster, chain.service))
+}
+
+fn conditions(chain: &Chain) -> Link {
+    let list = &chain.backends.list;
+    if list.is_empty() {
+        return Link::new("conditions", Status::Unknown, "there is no endpoint to look at");
+    }
+    let number = |holds: fn(&Backend) -> bool| list.iter().filter(|backend| holds(backend)).count();
+    let summary = format!(
+        "{} ready, {} serving, {} terminating, of {}",
+        chain.backends.ready(),
+        number(|backend| backend.serving),
+        number(|backend| backend.terminating),
+        list.len()
+    );
+    let notes = [
+        (!chain.backends.are_recorded(), "computed from the pods, as the controller would"),
+        (chain.service.spec.publish_not_ready_addresses, "publishNotReadyAddresses marks every address ready"),
+    ];
+    Link::new("conditions", passed_if(chain.backends.ready() > 0), summary)
+        .details(notes.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note.into()))
+}
+
+fn port_link(chain: &Chain, traced: &[TracedPort]) -> Link {
+    let slices = chain.cluster.slices_of(chain.service);
+    let recorded = |name: &str| {
+        slices
+            .iter()
+            .flat_map(|slice| &slice.ports)
+            .filter(|listed| listed.name == name)
+            .map(|listed| listed.port)
+            .sorted()
+            .dedup()
+            .collect_vec()
+    };
+    let targets = traced
+        .iter()
+        .map(|port| {
+            Some(recorded(&port.name)).filter(|numbers| !numbers.is_empty()).unwrap_or_else(|| port.computed.clone())
+        })
+        .collect_vec();
+    let lines = chain.service.spec.ports.iter().zip(&targets).map(|(port, numbers)| {
+        let reached =
+            if numbers.is_empty() { "no pod".into() } else { format!("pod port {}", numbers.iter().join(", ")) };
+        format!("{}/{} -> {} -> {reached}", port.port, port.protocol, port.target())
+    });
+    let resolved = targets.iter().filter(|numbers| !numbers.is_empty()).count();
+    let link = match chain.backends.list.is_empty() && resolved == 0 {
+        _ if traced.is_empty() => Link::new("ports", Status::Passed, "none, which is normal for a headless Service"),
+        true => Link::new("ports", Status::Unknown, "there is no pod to resolve them on"),
+        false => Link::new(
+            "ports",
+            passed_if(resolved == traced.len()),
+            format!("{resolved} of {} resolved", count(traced.len(), "port")),
+        ),
+    };
+    link.details(lines)
+}
+
+fn policies(chain: &Chain) -> Link {
+    let names = chain
+        .active_pods()
+        .flat_map(|pod| chain.cluster.policies_of(pod))
+        .map(|policy| policy.name())
+        .unique()
+        .collect_vec();
+    missing(chain, "policies", "NetworkPolicy", "network policies").unwrap_or_else(|| match chain.ready_pods().next() {
+        None => Link::new("policies", Status::Unknown, "there is no ready pod to look at"),
+        Some(_) if names.is_empty() => Link::new("policies", Status::Passed, "no network policy selects its pods"),
+        Some(_) => Link::new("policies", Status::Passed, format!("its pods are selected by {}", some(names)))
+            .details(["only the port is checked, not which clients are admitted".into()]),
+    })
+}
+
+fn balancer(chain: &Chain) -> Link {
+    let addresses = &chain.service.status.load_balancer.ingress;
+    let link = match addresses.is_empty() {
+        true => Link::new("balancer", Status::Failed, "it has no external address"),
+        false => Link::new(
+            "balancer",
+            Status::Passed,
+            format!("it has the address {}", some(addresses.iter().map(|ingress| ingress.address()))),
+        ),
+    };
+    link.cite([chain.service.cite("status.loadBalancer")])
+}
