@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use clap::ValueEnum;
 use schemars::generate::SchemaSettings;
 
 use super::output;
@@ -14,9 +15,9 @@ Examples:
   inquest schema analyze
   inquest schema manifest")]
 pub struct Args {
-    /// The command whose JSON output to describe, or `manifest`
+    /// The command whose JSON output to describe, or `manifest`; without it, the names are listed
     #[arg(value_enum)]
-    of: Document,
+    of: Option<Document>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -30,8 +31,13 @@ enum Document {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
+        let Some(document) = self.of else {
+            let mut names = Document::value_variants().iter().filter_map(Document::to_possible_value);
+            output::to_stdout(|out| names.try_for_each(|name| writeln!(out, "{}", name.get_name())))?;
+            return Ok(ExitCode::SUCCESS);
+        };
         let output = SchemaSettings::default().for_serialize().into_generator();
-        let schema = match self.of {
+        let schema = match document {
             Document::Analyze => output.into_root_schema_for::<replay::Analysis>(),
             Document::Trace => output.into_root_schema_for::<super::trace::Traces>(),
             Document::Inspect => output.into_root_schema_for::<replay::inventory::Inventory>(),

@@ -3,3 +3,4 @@
 mod damage;
 mod dumps;
 mod inputs;
+mod support;
