@@ -63,6 +63,11 @@ pub struct ServicePort {
 }
 
 impl ServicePort {
+    /// Whether the two cannot be served on one address.
+    pub fn clashes_with(&self, other: &Self) -> bool {
+        self.port == other.port && self.protocol == other.protocol
+    }
+
     /// The target port, which defaults to the port itself.
     pub fn target(&self) -> Port {
         match &self.target_port {

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::filter::with_causes;
 use crate::model::{Cluster, Evidence, Finding, Found, Service, ServicePort, State, Subject};
+use crate::rules::lb;
 use crate::rules::route::backends::routes_by_service;
 use crate::rules::service::backends::{self, Backend, Source};
 use crate::rules::service::chain::Chain;
@@ -297,5 +298,5 @@ fn balancer(chain: &Chain) -> Link {
             format!("it has the address {}", some(addresses.iter().map(|ingress| ingress.address()))),
         ),
     };
-    link.cite([chain.service.cite("status.loadBalancer")])
+    link.details(lb::describe(chain.cluster, chain.service)).cite([chain.service.cite("status.loadBalancer")])
 }

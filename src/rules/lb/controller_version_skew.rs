@@ -1,0 +1,60 @@
+//! The cloud-controller-manager is not of the API server's generation.
+
+use super::case::Case;
+use super::install::Install;
+use crate::model::{Code, Confidence, Finding, Fix};
+use crate::rules::words::count;
+
+pub const CODE: Code = Code {
+    id: "lb.controller-version-skew",
+    title: "The cloud-controller-manager is several versions away from the API server",
+    fires: "A Service stays pending with no error, and a controller whose versions follow Kubernetes is two or more \
+            minor versions from the API server. The skew is a fact; that it is the cause is not proven.",
+    quiet: "One minor version of difference. Controllers with version numbers of their own, such as Hetzner's.",
+    advice: "Run the controller release that matches the API server's minor version.",
+};
+
+pub fn check(case: &Case, install: &Install) -> Option<Finding> {
+    // Google numbers the release for Kubernetes 1.30 as v30.
+    let minor = match install.program.version()? {
+        (1, minor, _) | (minor @ 20..100, _, _) => minor,
+        _ => return None,
+    };
+    let server = case.cluster.minor_version()?;
+    let apart = Some(minor.abs_diff(server)).filter(|&apart| apart > 1)?;
+    let side = if minor < server { "behind" } else { "ahead of" };
+    let cause = format!(
+        "its controller is {} {side} Kubernetes 1.{server}, and reports nothing",
+        count(apart as usize, "minor version")
+    );
+    let fix =
+        format!("Upgrade {} to a release for Kubernetes 1.{server}, with that release's RBAC rules", install.owner);
+    let finding = case.finding(&CODE, cause).confidence(Confidence::Possible).cite(install.image.clone());
+    Some(
+        finding
+            .detail("supported", "at most one minor version behind the API server, and never ahead")
+            .fix(Fix::advice(fix)),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::lb::fixtures::*;
+
+    fn running(provider_id: &str, image: &str) -> Dump {
+        cloud(provider_id, "v1.34.1").running("kube-system/ccm", image, "").pending("")
+    }
+
+    #[test]
+    fn six_versions_behind_is_suspect() {
+        let dump = running("aws:///r1-a/i-0a", "mirror.example.com/cloud-controller-manager:v1.28.3");
+        dump.assert_lb("controller-version-skew", &["6 minor versions behind Kubernetes 1.34"]);
+    }
+
+    #[test]
+    fn one_version_or_another_numbering_is_not() {
+        running("aws:///r1-a/i-0a", "cloud-controller-manager:v1.33.0").assert_lb("pending-unexplained", &[]);
+        running("hcloud://1", "hetznercloud/hcloud-cloud-controller-manager:v1.20.0")
+            .assert_lb("pending-unexplained", &[]);
+    }
+}

@@ -1,0 +1,37 @@
+//! The Service asks for something that its controller cannot make.
+
+use super::{Cause, Pattern};
+use crate::model::Code;
+
+pub const CODE: Code = Code {
+    id: "lb.invalid-spec",
+    title: "The controller rejects the Service as it is written",
+    fires: "The provider's current error is about a field or an annotation: mixed protocols, session affinity, a \
+            missing location, a bad shape. Also requests to MetalLB that contradict each other.",
+    quiet: "Errors about the account or the network, which have codes of their own.",
+    advice: "Correct the field or annotation that the message names. Retrying will not help.",
+};
+
+pub const PATTERN: Pattern = Pattern {
+    cause: Cause::InvalidSpec,
+    code: &CODE,
+    phrases: &[
+        r"cannot be specified for|unsupported (?:load balancer|protocol|session|target ?type|IPAddressType|configuration)",
+        r"mixed.?protocol|only TCP LoadBalancer|protocol \w+ (?:is )?not supported|do(?:es)? not support UDP",
+        r"neither load-balancer\.hetzner\.cloud/location|Invalid service/quota|invalid shape",
+        r"(?:failed to parse|error parsing|invalid value for|invalid) .{0,30}annotation|unknown scheme",
+    ],
+    names: &[],
+    sentence: |_| "its controller rejects a field or an annotation".into(),
+};
+
+#[cfg(test)]
+mod tests {
+    use super::super::assert_reads;
+
+    #[test]
+    fn a_rejected_field_is_told_from_a_failure_of_the_cloud() {
+        assert_reads("unsupported load balancer affinity: ClientIP", "invalid-spec", "");
+        assert_reads("invalid character '<' looking for beginning of value", "provider-error", "");
+    }
+}

@@ -1,0 +1,57 @@
+//! The controller's identity may not do what it must.
+
+use super::{Cause, Pattern};
+use crate::model::Code;
+
+pub const CODE: Code = Code {
+    id: "lb.permission-denied",
+    title: "The cloud refuses the controller",
+    fires: "The provider's current error says that a permission is missing, or that the credentials do not work.",
+    quiet: "Google's quota and rate errors, which are 403s too.",
+    advice: "Grant the permission to the identity that the controller runs as, or repair its credentials. The \
+             controller retries by itself.",
+};
+
+pub const PATTERN: Pattern = Pattern {
+    cause: Cause::Permission,
+    code: &CODE,
+    phrases: &[
+        r"Required '[^']+' permission|permission.?denied|insufficient.{0,20}(?:permission|scopes)|forbidden",
+        r"AccessDenied|Unauthorized|not.?authorized|NotAuthenticated|AuthFailure|AuthorizationFailed",
+        r"WebIdentityErr|NoCredentialProviders|InvalidIdentityToken|ExpiredToken|InvalidClientTokenId",
+        r"failed to (?:refresh cached|retrieve) credentials|Authentication failed|invalid_client|disallowed by policy",
+    ],
+    names: &[
+        r"Required '([^']+)' permission",
+        r"not authorized to perform:? ([\w-]+:\w+)",
+        r"does not have (?:permission|authorization) to perform action(?:\(s\))? '([^']+)'",
+        r"(?s)operation error EC2: (\w+).*UnauthorizedOperation",
+    ],
+    sentence: |named| match named {
+        Some(permission) => format!("its controller lacks the permission {permission}"),
+        None => "the cloud refuses its controller's credentials or permissions".into(),
+    },
+};
+
+#[cfg(test)]
+mod tests {
+    use super::super::assert_reads;
+
+    #[test]
+    fn names_the_permission_even_when_a_subnet_is_named_too() {
+        assert_reads(
+            "googleapi: Error 403: Required 'compute.networks.use' permission for 'subnetworks/a'",
+            "permission-denied",
+            "compute.networks.use",
+        );
+        let azure = "LinkedAuthorizationFailed: has permission to perform action 'lb/write'; however, it does not have \
+                     permission to perform action(s) 'Microsoft.Network/virtualNetworks/subnets/join/action'";
+        assert_reads(azure, "permission-denied", "subnets/join/action");
+        assert_reads("WebIdentityErr: failed to retrieve credentials", "permission-denied", "credentials");
+    }
+
+    #[test]
+    fn a_quota_is_no_permission_even_as_a_403() {
+        assert_reads("Error 403: Quota 'STATIC_ADDRESSES' exceeded, forbidden", "quota", "STATIC_ADDRESSES");
+    }
+}

@@ -1,0 +1,54 @@
+//! The cloud cannot give the address that the Service asks for.
+
+use super::{Cause, Pattern};
+use crate::model::Code;
+
+pub const CODE: Code = Code {
+    id: "lb.static-ip",
+    title: "The cloud cannot use the requested address",
+    fires: "The provider's current error says that the address is not reserved, is reserved elsewhere (globally, in \
+            another region or resource group), or is in use.",
+    quiet: "A provider that takes no requested address at all, which is lb.invalid-spec. Address pools in the cluster, \
+            which are lb.ip-unavailable.",
+    advice: "Reserve the address where the cluster is and free it of other uses, or stop requesting it.",
+};
+
+pub const PATTERN: Pattern = Pattern {
+    cause: Cause::StaticIp,
+    code: &CODE,
+    phrases: &[
+        r"neither static nor assigned|field 'resource\.(?:IPAddress|address)'|IP address is (?:already reserved|in-use)",
+        r"IP_IN_USE_BY_ANOTHER_RESOURCE|requested ip .{0,60}(?:belongs to|network tier)",
+        r"user supplied IP Address|cannot find public IP|PublicIPReferencedByMultipleIPConfigs|PublicIPAndLBSkuDoNotMatch",
+        r"PrivateIPAddress(?:InUse|IsAllocated|NotInSubnet|InReservedRange)",
+        r"AllocationIdNotFound|InvalidAllocationID|allocation IDs are not available|floating IP .{0,50}not available",
+    ],
+    names: &[r"\b(\d{1,3}(?:\.\d{1,3}){3})\b", r"\b(eipalloc-\w+)"],
+    sentence: |named| {
+        format!("the cloud cannot use the requested address {}", named.unwrap_or_default()).trim_end().into()
+    },
+};
+
+#[cfg(test)]
+mod tests {
+    use super::super::assert_reads;
+
+    #[test]
+    fn names_the_address() {
+        assert_reads(
+            "requested ip \"203.0.113.13\" is neither static nor assigned to the LB",
+            "static-ip",
+            "203.0.113.13",
+        );
+        assert_reads(
+            "user supplied IP Address 203.0.113.7 was not found in resource group mc_a",
+            "static-ip",
+            "203.0.113.7",
+        );
+    }
+
+    #[test]
+    fn a_provider_without_static_addresses_is_another_matter() {
+        assert_reads("LoadBalancerIP cannot be specified for AWS ELB", "invalid-spec", "");
+    }
+}

@@ -1,0 +1,122 @@
+//! The cloud's controller cannot tell which machines the nodes are.
+
+use super::case::Case;
+use crate::model::{Code, Confidence, Evidence, Finding, Fix, Found, Node};
+use crate::rules::shell::{self, sh};
+use crate::rules::words::some;
+
+pub const CODE: Code = Code {
+    id: "lb.node-metadata-missing",
+    title: "The nodes are not tied to the cloud's machines",
+    fires: "A cloud's controller takes the Service, and the nodes keep the uninitialized taint, or lack a providerID, \
+            or lack region and zone labels of either generation. If only some do, the controller's error must be \
+            about nodes.",
+    quiet: "Bare metal and local clusters, where those fields mean nothing.",
+    advice: "Find out from the controller's log why it cannot initialise the nodes. Removing the taint by hand hides \
+             the fault.",
+};
+
+pub const UNINITIALIZED: &str = "node.cloudprovider.kubernetes.io/uninitialized";
+
+/// The nodes that lack something, by what they lack.
+pub struct Lacks<'a> {
+    tainted: Vec<&'a Found<Node>>,
+    anonymous: Vec<&'a Found<Node>>,
+    unplaced: Vec<&'a Found<Node>>,
+}
+
+pub fn taint(node: &Found<Node>) -> Option<Evidence> {
+    let index = node.spec.taints.iter().position(|taint| taint.key == UNINITIALIZED)?;
+    Some(node.cite(format!("spec.taints[{index}].key")))
+}
+
+impl<'a> Lacks<'a> {
+    pub fn new(nodes: &'a [Found<Node>]) -> Self {
+        let is_place = |(key, _): (&str, &str)| {
+            let part =
+                key.strip_prefix("topology.kubernetes.io/").or(key.strip_prefix("failure-domain.beta.kubernetes.io/"));
+            matches!(part, Some("region" | "zone"))
+        };
+        Self {
+            tainted: nodes.iter().filter(|node| taint(node).is_some()).collect(),
+            anonymous: nodes.iter().filter(|node| node.spec.provider_id.is_empty()).collect(),
+            unplaced: nodes.iter().filter(|node| !node.labels().iter().any(is_place)).collect(),
+        }
+    }
+}
+
+/// `error` is the controller's current error, if it has one.
+pub fn check(case: &Case, lacks: &Lacks, error: Option<&str>) -> Option<Finding> {
+    let total = case.survey.nodes().len();
+    let is_blamed = error.is_some_and(|error| {
+        let error = error.to_lowercase();
+        ["providerid", "provider id", "provider-id", "instance", "zone", "region"]
+            .iter()
+            .any(|word| error.contains(word))
+    });
+    let counts = |nodes: &[&Found<Node>]| !nodes.is_empty() && (is_blamed || nodes.len() == total && error.is_none());
+    let all = [
+        (&lacks.tainted, "the cloud's controller has not initialised", "uninitialized"),
+        (&lacks.anonymous, "there is no providerID on", "no providerID"),
+        (&lacks.unplaced, "there are no region and zone labels on", "no zone"),
+    ];
+    let (nodes, cause, _) = all.iter().find(|(nodes, ..)| counts(nodes))?;
+    let node = nodes.first()?;
+    let share = if nodes.len() == total { "any node".into() } else { format!("{} of {total} nodes", nodes.len()) };
+    let mut finding = case.finding(&CODE, format!("{cause} {share}")).confidence(Confidence::Likely);
+    for (nodes, _, label) in all.iter().filter(|(nodes, ..)| !nodes.is_empty()) {
+        finding = finding.detail(label, some(nodes.iter().map(|node| node.name())));
+    }
+    let subject = node.subject();
+    let identify = shell::patch(&subject, "merge", &serde_json::json!({"spec": {"providerID": "FILL_IN_PROVIDER_ID"}}));
+    let place =
+        sh!("{} {}", "topology.kubernetes.io/region=FILL_IN_REGION", "topology.kubernetes.io/zone=FILL_IN_ZONE");
+    let advice = match taint(node) {
+        Some(_) => {
+            "The controller's log says why it cannot match the nodes to machines: usually its credentials, or node \
+                    names that differ from the cloud's. Removing the taint by hand only hides this"
+        }
+        None => {
+            "Start each kubelet with --cloud-provider=external and register its node again: only then does the \
+                 controller fill these in"
+        }
+    };
+    let by_hand = match node.spec.provider_id.is_empty() {
+        true => Fix::run("Or name the machine yourself, on each node", identify),
+        false => Fix::run("Or label each node yourself", format!("{} {place}", shell::kubectl("label", &subject))),
+    };
+    Some(finding.cite(taint(node).unwrap_or_else(|| node.cite("metadata.name"))).fix(Fix::advice(advice)).fix(by_hand))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::lb::fixtures::*;
+
+    fn managed(dump: Dump) -> Dump {
+        dump.running("kube-system/ccm", "provider-aws/cloud-controller-manager:v1.34.0", "").pending("")
+    }
+
+    #[test]
+    fn uninitialised_nodes_are_the_cause() {
+        let tainted =
+            bare_metal().node(&format!("spec: {{taints: [{{key: {}, effect: NoSchedule}}]}}", super::UNINITIALIZED));
+        managed(tainted).assert_lb("node-metadata-missing", &["has not initialised any node"]);
+        managed(bare_metal())
+            .assert_lb("node-metadata-missing", &["no providerID on any node", "--cloud-provider=external"]);
+    }
+
+    #[test]
+    fn labels_of_the_older_generation_count() {
+        let dump = managed(bare_metal().node("spec: {providerID: 'aws:///r1-a/i-0a'}"));
+        dump.assert_lb("node-metadata-missing", &["FILL_IN_ZONE"]);
+        dump.node("metadata: {labels: {failure-domain.beta.kubernetes.io/zone: r1-a}}")
+            .assert_lb("pending-unexplained", &[]);
+    }
+
+    #[test]
+    fn one_odd_node_counts_only_when_the_error_is_about_nodes() {
+        let dump = eks().with("Node", "new", "spec: {}").pending("");
+        dump.assert_lb("pending-unexplained", &[]);
+        dump.failing("node new has no providerID").assert_lb("node-metadata-missing", &["1 of 2 nodes"]);
+    }
+}

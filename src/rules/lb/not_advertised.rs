@@ -1,0 +1,25 @@
+//! The Service has an address that the network never hears of.
+
+use serde_json::Value;
+
+use super::case::{Case, apply};
+use crate::model::{Code, Evidence, Finding, Fix};
+
+pub const CODE: Code = Code {
+    id: "lb.not-advertised",
+    title: "Nothing announces the Service's address",
+    fires: "MetalLB or Cilium gave it an address, and no L2 or BGP advertisement covers its pool, the Service or any \
+            node. A BGP advertisement without a peer counts as none. On Cilium it is a warning, since static routes \
+            may do the job.",
+    quiet: "An advertisement that names no pool covers them all. MetalLB up to 0.12, where each pool has a protocol. \
+            Dumps without the advertisements.",
+    advice: "Add an advertisement. Allocation does not need one, so the Service looks healthy without it.",
+};
+
+/// `misses` are the advertisements that exist, each with why it does not apply.
+pub fn finding(case: &Case, cause: String, misses: Vec<(String, Evidence)>, advertisement: Value) -> Finding {
+    let (reasons, proof): (Vec<_>, Vec<_>) = misses.into_iter().take(5).unzip();
+    let text = "Announce it on the nodes' own network. If clients are routed to you by BGP, set up a peer and a BGP \
+                advertisement instead";
+    case.finding(&CODE, cause).rule_out(reasons).cite_all(proof).fix(Fix::run(text, apply(&[advertisement])))
+}

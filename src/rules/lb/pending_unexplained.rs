@@ -1,0 +1,60 @@
+//! The evidence does not decide.
+
+use super::case::Case;
+use super::platform::Controller;
+use crate::model::{Code, Confidence, Finding, Fix, Severity};
+use crate::rules::Verdict;
+use crate::rules::shell;
+use crate::rules::words::brief;
+
+pub const CODE: Code = Code {
+    id: "lb.pending-unexplained",
+    title: "The Service has no address, and the evidence does not say why",
+    fires: "It has waited for over 5 minutes and no other rule can name a cause, often because nodes, pods, events \
+            or address pools were not collected.",
+    quiet: "Any Service whose cause is known. A lack of events alone proves nothing: they expire after an hour.",
+    advice: "Make the controller try again so that it reports afresh, then collect what the finding lists.",
+};
+
+pub fn finding(case: &Case, takers: &[&dyn Controller], verdict: &mut Verdict) -> Finding {
+    let wanted = [("Node", ""), ("Pod", ""), ("Event", case.service.namespace())];
+    let missing: Vec<_> =
+        wanted.iter().filter(|(kind, namespace)| !verdict.needs(case.cluster, kind, namespace)).collect();
+    let missing = missing
+        .iter()
+        .map(|(kind, namespace)| format!("{kind}s: {}", case.cluster.coverage.shortfall(kind, namespace)));
+    let last = case.last_event(|event| event.is_warning()).or(case.events.last().copied());
+    let silence = "none; they expire after an hour, and some controllers write none";
+    let logs = takers.iter().filter_map(|taker| {
+        let owner = &taker.identity().install.as_ref()?.owner;
+        Some(Fix::run("Read the controller's log", format!("{} --tail=200", shell::kubectl("logs", owner))))
+    });
+    let nudge = format!("{} --overwrite inquest/retry=\"$(date +%s)\"", case.kubectl("annotate"));
+    case.stating(&CODE, Severity::Warning, "has no address, and the evidence does not say why")
+        .confidence(Confidence::Possible)
+        .detail("last event", last.map_or(silence.into(), |event| format!("{}: {}", event.reason, brief(event.text()))))
+        .details("missing", missing)
+        .cite_all(last.map(|event| event.cite_text()))
+        .fix(Fix::run("Make the controller try again, so that it reports afresh", nudge))
+        .fixes(takers.iter().filter_map(|taker| taker.next_step(case)))
+        .fixes(logs)
+        .fix(Fix::run("Then collect all namespaces, with controllers' logs and pools", "inquest collect".into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::lb::fixtures::*;
+
+    #[test]
+    fn a_lone_service_decides_nothing() {
+        let dump = Dump::new().pending("");
+        dump.assert_lb("pending-unexplained", &["Nodes: not collected", "Pods: not collected"]);
+        assert!(dump.analyze().gaps.iter().any(|gap| gap.about == "nodes"));
+    }
+
+    #[test]
+    fn silence_on_a_managed_cloud_is_not_a_missing_controller() {
+        gke().pending("").assert_lb("pending-unexplained", &["Google Cloud", "expire after an hour"]);
+        gke().served("site", "203.0.113.9").assert_quiet();
+    }
+}

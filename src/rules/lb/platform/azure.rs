@@ -1,0 +1,83 @@
+//! Azure and AKS.
+
+use super::cloud::{ANY, Cloud};
+use crate::model::Fix;
+use crate::rules::lb::case::Case;
+use crate::rules::lb::error::{Cause, Fault};
+use crate::rules::shell::sh;
+
+pub const CLOUD: Cloud = Cloud {
+    name: "Azure",
+    provider_ids: &["azure://"],
+    programs: &["azure"],
+    dialect: &["Microsoft.Network", "resource group", "Retriable:"],
+    managed: ("AKS", &["kubernetes.azure.com/cluster"]),
+    follows_kubernetes: true,
+    remedies,
+    ..ANY
+};
+
+fn remedies(case: &Case, fault: &Fault) -> Vec<Fix> {
+    let label = |key| case.survey.nodes().first().and_then(|node| node.labels().get(key));
+    let quoted_after = |marker| fault.report.text.split_once(marker).and_then(|(_, rest)| rest.split('\'').next());
+    let annotate = |name: &str, value| {
+        case.annotate(&[(&format!("service.beta.kubernetes.io/azure-load-balancer-{name}"), value)])
+    };
+    let fix = match fault.cause {
+        Cause::Quota => Fix::run(
+            "See the usage, then delete public addresses that are not in use or ask for a higher quota",
+            sh!(
+                "az network list-usages --location {} -o table",
+                label("topology.kubernetes.io/region").unwrap_or("FILL_IN_REGION")
+            ),
+        ),
+        Cause::Permission => Fix::run(
+            "Make the cluster's identity a Network Contributor there; a new role can take an hour to apply",
+            sh!(
+                "az role assignment create --role 'Network Contributor' --assignee {} --scope {}",
+                quoted_after("object id '").unwrap_or("FILL_IN_PRINCIPAL_ID"),
+                quoted_after("linked scope(s) '").or(quoted_after("over scope '")).unwrap_or("FILL_IN_SCOPE"),
+            ),
+        ),
+        Cause::StaticIp => Fix::run(
+            format!(
+                "The address must be unused, and Azure looks for it only in {} unless you name its resource group",
+                label("kubernetes.azure.com/cluster").unwrap_or("the nodes' resource group")
+            ),
+            annotate("resource-group", "FILL_IN_RESOURCE_GROUP"),
+        ),
+        Cause::Subnet => Fix::run(
+            "Name a subnet of the cluster's virtual network that has free addresses",
+            annotate("internal-subnet", "FILL_IN_SUBNET"),
+        ),
+        Cause::InvalidSpec | Cause::Other => return Vec::new(),
+    };
+    vec![fix]
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::lb::fixtures::*;
+
+    fn aks() -> Dump {
+        let dump = cloud("azure:///subscriptions/1/vm/0", "v1.34.1")
+            .node("metadata: {labels: {kubernetes.azure.com/cluster: MC_shop}}");
+        dump.running("kube-system/cloud-node-manager", "mcr.microsoft.com/azure-cloud-node-manager:v1.30.0", "")
+    }
+
+    #[test]
+    fn the_role_is_granted_to_the_identity_on_the_scope_that_azure_names() {
+        let message = "AuthorizationFailed: The client 'c' with object id 'o-1' does not have authorization to perform \
+                       action 'Microsoft.Network/virtualNetworks/subnets/read' over scope '/subscriptions/1/vnet'";
+        aks()
+            .pending(SEEN)
+            .failing(message)
+            .assert_lb("permission-denied", &["--assignee o-1 --scope /subscriptions/1/vnet"]);
+    }
+
+    #[test]
+    fn the_node_manager_is_not_the_controller() {
+        aks().pending("").assert_lb("pending-unexplained", &["AKS"]);
+        aks().served("site", "203.0.113.9").assert_quiet();
+    }
+}

@@ -1,0 +1,45 @@
+//! OpenStack with Octavia.
+
+use super::cloud::{ANY, Cloud};
+use crate::model::Fix;
+use crate::rules::lb::case::Case;
+use crate::rules::lb::error::{Cause, Fault};
+
+pub const CLOUD: Cloud = Cloud {
+    name: "OpenStack",
+    provider_ids: &["openstack://"],
+    programs: &["openstack"],
+    dialect: &["NeutronError", "octavia"],
+    follows_kubernetes: true,
+    remedies,
+    ..ANY
+};
+
+fn remedies(case: &Case, fault: &Fault) -> Vec<Fix> {
+    let subnet = || case.annotate(&[("loadbalancer.openstack.org/subnet-id", "FILL_IN_SUBNET_ID")]);
+    match fault.cause {
+        Cause::Quota => vec![Fix::run(
+            "Release floating addresses that are not in use, or ask for a higher quota",
+            "openstack floating ip list --status DOWN".into(),
+        )],
+        Cause::Subnet => {
+            vec![Fix::run("Name the subnet, here or as subnet-id in the controller's cloud.conf", subnet())]
+        }
+        _ => Vec::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::lb::fixtures::*;
+
+    #[test]
+    fn a_subnet_error_gets_the_annotation() {
+        let dump = cloud("openstack:///1", "v1.34.1");
+        dump.clone()
+            .pending(SEEN)
+            .failing("failed to get subnet to create load balancer")
+            .assert_lb("subnet", &["openstack.org/subnet-id"]);
+        dump.served("site", "203.0.113.9").assert_quiet();
+    }
+}

@@ -1,0 +1,49 @@
+//! Oracle Cloud and OKE.
+
+use super::cloud::{ANY, Cloud};
+use crate::model::Fix;
+use crate::rules::lb::case::Case;
+use crate::rules::lb::error::{Cause, Fault};
+
+pub const CLOUD: Cloud = Cloud {
+    name: "Oracle Cloud",
+    provider_ids: &["ocid1.", "oci://"],
+    programs: &["provider-oci", "oci-cloud"],
+    dialect: &["ocid1.", "Opc request id"],
+    managed: ("OKE", &["oke.oraclecloud.com/"]),
+    follows_kubernetes: true,
+    remedies,
+    ..ANY
+};
+
+fn remedies(case: &Case, fault: &Fault) -> Vec<Fix> {
+    let annotate =
+        |name: &str, value| case.annotate(&[(&format!("service.beta.kubernetes.io/oci-load-balancer-{name}"), value)]);
+    match fault.cause {
+        Cause::Quota => vec![Fix::advice(
+            "Delete load balancers that are not in use, or ask for a higher limit in the console under Limits, Quotas and Usage",
+        )],
+        Cause::Subnet => vec![
+            Fix::run("Name a public subnet", annotate("subnet1", "FILL_IN_SUBNET_OCID")),
+            Fix::run("Or make the load balancer private, like its subnet", annotate("internal", "true")),
+        ],
+        Cause::InvalidSpec if fault.report.text.contains("service/quota") => {
+            vec![Fix::run("Name a shape that exists", annotate("shape", "FILL_IN_SHAPE"))]
+        }
+        _ => Vec::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::lb::fixtures::*;
+
+    #[test]
+    fn is_known_by_its_messages_when_there_are_no_nodes() {
+        let dump = Dump::new()
+            .pending(SEEN)
+            .failing("Private subnet with id ocid1.subnet.oc1.a is not allowed in a public loadbalancer.");
+        dump.assert_lb("subnet", &["subnet ocid1.subnet.oc1.a", "oci-load-balancer-internal=true"]);
+        cloud("ocid1.instance.oc1.a", "v1.34.1").served("site", "203.0.113.9").assert_quiet();
+    }
+}

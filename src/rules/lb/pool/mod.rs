@@ -1,0 +1,183 @@
+//! Allocation from address pools, recomputed: allocators' events expire, and say the same for different faults.
+
+pub mod exhausted;
+pub mod ip_unavailable;
+pub mod legacy_config;
+pub mod no_pool;
+pub mod not_eligible;
+pub mod range;
+
+use std::net::IpAddr;
+
+use itertools::Itertools;
+
+use self::range::{Family, Range, is_buggy};
+use super::case::Case;
+use super::survey::Survey;
+use crate::model::{Code, Confidence, Evidence, Finding, Fix, Found, Other, Service};
+use crate::rules::words::{brief, some};
+
+/// Why a pool does not admit a Service, if it does not, and the pool's field that says so.
+pub type Gate<'a> = Box<dyn Fn(&Found<Service>) -> Option<(String, &'static str)> + Sync + 'a>;
+
+pub struct Pool<'a> {
+    pub name: String,
+    pub source: &'a Found<Other>,
+    /// Where its addresses are written.
+    pub proof: Evidence,
+    pub ranges: Vec<Range>,
+    pub auto_assign: bool,
+    pub gate: Gate<'a>,
+    avoids_buggy: bool,
+    /// Its addresses that are in use, each with the Services that hold it.
+    held: Vec<(IpAddr, &'a [&'a Found<Service>])>,
+}
+
+impl<'a> Pool<'a> {
+    /// A pool that admits every Service.
+    pub fn new(
+        survey: &'a Survey,
+        name: &str,
+        source: &'a Found<Other>,
+        field: &str,
+        ranges: Vec<Range>,
+        avoids_buggy: bool,
+    ) -> Self {
+        let ranges = Range::merged(ranges);
+        let held = ranges.iter().flat_map(|range| survey.holders.range(range.bounds()));
+        let held = held.filter(|(address, _)| !(avoids_buggy && is_buggy(**address)));
+        let held = held.map(|(address, services)| (*address, services.as_slice())).collect();
+        let (name, proof) = (name.into(), source.cite(field));
+        Self { name, source, proof, ranges, auto_assign: true, gate: Box::new(|_| None), avoids_buggy, held }
+    }
+
+    pub fn contains(&self, address: IpAddr) -> bool {
+        !(self.avoids_buggy && is_buggy(address)) && self.ranges.iter().any(|range| range.bounds().contains(&address))
+    }
+
+    fn size(&self, family: Family) -> u128 {
+        let ranges = self.ranges.iter().filter(|range| range.family() == family);
+        ranges.fold(0, |sum, range| sum.saturating_add(range.size(self.avoids_buggy)))
+    }
+
+    fn held(&self, family: Family) -> &[(IpAddr, &'a [&'a Found<Service>])] {
+        let (v4, v6) = self.held.split_at(self.held.partition_point(|(address, _)| address.is_ipv4()));
+        if family == Family::V4 { v4 } else { v6 }
+    }
+
+    fn free(&self, family: Family) -> u128 {
+        self.size(family).saturating_sub(self.held(family).len() as u128)
+    }
+
+    fn span(&self) -> String {
+        format!("{} ({})", self.name, some(&self.ranges))
+    }
+}
+
+/// What differs between allocators.
+pub trait Allocator {
+    /// Whether a dual-stack Service must get both addresses from one pool.
+    fn needs_one_pool(&self) -> bool;
+
+    /// The key under which a Service offers to share its address.
+    fn sharing_key<'s>(&self, service: &'s Service) -> Option<&'s str>;
+
+    /// The command that adds a range to a pool.
+    fn grow(&self, pool: &Pool) -> String;
+
+    /// The command that makes a Service ask for a pool by name.
+    fn pin(&self, _: &Case, _: &Pool) -> Option<String> {
+        None
+    }
+}
+
+/// What a Service asks for, each with the field that asks.
+#[derive(Default)]
+pub struct Request<'a> {
+    pub addresses: Option<(Vec<IpAddr>, String)>,
+    pub pool: Option<(&'a str, String)>,
+}
+
+impl Request<'_> {
+    /// Reads a comma list from an annotation, or else `spec.loadBalancerIP`. `None` if it is unreadable.
+    pub fn for_addresses(service: &Service, annotation: Option<(&str, &str)>) -> Option<Self> {
+        let (field, list) = match annotation {
+            Some((key, list)) => (format!("metadata.annotations.{key}"), list),
+            None if service.spec.load_balancer_ip.is_empty() => return Some(Self::default()),
+            None => ("spec.loadBalancerIP".into(), service.spec.load_balancer_ip.as_str()),
+        };
+        let addresses = list.split(',').map(|address| address.trim().parse().ok()).collect::<Option<_>>()?;
+        Some(Self { addresses: Some((addresses, field)), pool: None })
+    }
+}
+
+pub fn families(service: &Service) -> Vec<Family> {
+    let named = service.spec.ip_families.iter().map(|name| if name == "IPv6" { Family::V6 } else { Family::V4 });
+    let implied = if service.spec.cluster_ip.contains(':') { Family::V6 } else { Family::V4 };
+    Some(named.collect_vec()).filter(|named| !named.is_empty()).unwrap_or_else(|| vec![implied])
+}
+
+/// Why a Service cannot have an address from these pools; `None` if it can.
+pub fn allocate(case: &Case, pools: &[Pool], request: &Request, allocator: &dyn Allocator) -> Option<Finding> {
+    if let Some((addresses, field)) = &request.addresses {
+        let refusal = addresses
+            .iter()
+            .find_map(|&address| ip_unavailable::check(case, address, field, pools, request, allocator));
+        return Some(refusal?.cite(case.service.cite(field)));
+    }
+    let wanted = families(case.service);
+    let attempt = |families: &[Family]| pick(case, pools, request, families, allocator);
+    if case.service.spec.ip_family_policy == "PreferDualStack" {
+        wanted
+            .chunks(1)
+            .map(attempt)
+            .collect::<Option<Vec<_>>>()?
+            .into_iter()
+            .min_by_key(|finding| finding.code != exhausted::CODE.id)
+    } else if allocator.needs_one_pool() {
+        attempt(&wanted)
+    } else {
+        wanted.chunks(1).find_map(attempt)
+    }
+}
+
+fn pick(
+    case: &Case,
+    pools: &[Pool],
+    request: &Request,
+    families: &[Family],
+    allocator: &dyn Allocator,
+) -> Option<Finding> {
+    let asked = request.pool.as_ref().map(|(name, _)| *name);
+    let (mut open, mut closed) = (Vec::new(), Vec::new());
+    for pool in pools.iter().filter(|pool| asked.is_none_or(|name| name == pool.name)) {
+        match not_eligible::refusal(case, pool, families, asked.is_some()) {
+            Some(refusal) => closed.push(refusal),
+            None => open.push(pool),
+        }
+    }
+    let can_share = |pool: &Pool, family| {
+        allocator.sharing_key(case.service).is_some()
+            && pool
+                .held(family)
+                .iter()
+                .any(|(_, holders)| ip_unavailable::obstacle(case.service, holders, allocator).is_none())
+    };
+    if open.iter().any(|pool| families.iter().all(|&family| pool.free(family) > 0 || can_share(pool, family))) {
+        return None;
+    }
+    let finding = match (asked, open.is_empty()) {
+        (Some(name), true) if closed.is_empty() => not_eligible::unknown(case, name, pools, allocator),
+        (_, true) => not_eligible::finding(case, closed, allocator),
+        (_, false) => exhausted::finding(case, &open, closed, families, allocator),
+    };
+    Some(finding.cite_all(request.pool.as_ref().map(|(_, field)| case.service.cite(field))))
+}
+
+/// A finding on the allocator's own word, for when the pools cannot be recomputed.
+pub fn reported(case: &Case, code: &'static Code, said: &str, proof: Evidence) -> Finding {
+    let mut cause = code.title.to_string();
+    cause.get_mut(..1).into_iter().for_each(str::make_ascii_lowercase);
+    let advice = Fix::advice(code.advice.trim_end_matches('.'));
+    case.finding(code, cause).confidence(Confidence::Likely).detail("said", brief(said)).cite(proof).fix(advice)
+}

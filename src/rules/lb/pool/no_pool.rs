@@ -1,0 +1,76 @@
+//! The allocator has no addresses to give.
+
+use serde_json::{Value, json};
+
+use crate::model::{Code, Finding, Fix};
+use crate::rules::lb::case::{Case, apply};
+
+pub const CODE: Code = Code {
+    id: "lb.no-pool",
+    title: "The controller sees no address pool",
+    fires: "MetalLB, Cilium or kube-vip takes the Service and has no pool that it can read: there is none, it is in \
+            another namespace than MetalLB, or MetalLB rejects it. Often there is no event at all.",
+    quiet: "Dumps in which the pools were not collected. MetalLB up to 0.12 with its ConfigMap.",
+    advice: "Create a pool of unused addresses outside the DHCP range, where the controller looks for it.",
+};
+
+pub const RANGE: &str = "FILL_IN_FIRST_IP-FILL_IN_LAST_IP";
+
+pub fn finding(case: &Case, cause: impl AsRef<str>, create: String) -> Finding {
+    case.finding(&CODE, cause)
+        .fix(Fix::run("Give it unused addresses on the nodes' network, outside the DHCP range", create))
+}
+
+pub fn metallb_object(kind: &str, namespace: &str, name: &str, spec: Value) -> Value {
+    let version = if kind == "BGPPeer" { "metallb.io/v1beta2" } else { "metallb.io/v1beta1" };
+    json!({"apiVersion": version, "kind": kind, "metadata": {"name": name, "namespace": namespace}, "spec": spec})
+}
+
+/// The command that creates a MetalLB pool and its advertisement.
+pub fn metallb_pool(namespace: &str) -> String {
+    apply(&[
+        metallb_object("IPAddressPool", namespace, "default", json!({"addresses": [RANGE]})),
+        metallb_object("L2Advertisement", namespace, "default", json!({"ipAddressPools": ["default"]})),
+    ])
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::lb::fixtures::*;
+
+    fn uncollected() -> Dump {
+        bare_metal().running("lb/controller", "quay.io/metallb/controller:v0.14.9", "").pending("")
+    }
+
+    #[test]
+    fn no_pool_needs_no_event() {
+        metallb().pending("").assert_lb("no-pool", &["kind: IPAddressPool", "kind: L2Advertisement"]);
+    }
+
+    #[test]
+    fn a_pool_in_another_namespace_is_not_seen() {
+        let dump = metallb().with("IPAddressPool", "default/lan", "spec: {addresses: [10.0.9.0/30]}").pending("");
+        dump.assert_lb("no-pool", &["IPAddressPool default/lan", "namespace: metallb-system", "10.0.9.0/30"]);
+    }
+
+    #[test]
+    fn an_invalid_pool_is_rejected_but_a_redacted_one_is_unknown() {
+        metallb().pool("lan", "addresses: [10.0.9.1]").pending("").assert_lb("no-pool", &["10.0.9.1 is neither"]);
+        let overlapping = metallb().pool("a", "addresses: [10.0.9.0/24]").pool("b", "addresses: [10.0.9.8/30]");
+        overlapping.pending("").assert_lb("no-pool", &["overlap"]);
+        metallb().pool("lan", "addresses: ['***HIDDEN***']").pending("").assert_lb("pending-unexplained", &[]);
+    }
+
+    #[test]
+    fn pools_that_were_not_collected_may_exist() {
+        let dump =
+            uncollected().warning("Service", "web/site", "AllocationFailed", "Failed to allocate IP: no available IPs");
+        dump.assert_lb("pending-unexplained", &["no available IPs"]);
+        assert!(dump.analyze().gaps.iter().any(|gap| gap.about == "ipaddresspools.metallb.io"));
+    }
+
+    #[test]
+    fn without_the_definition_there_can_be_no_pool() {
+        uncollected().with("CustomResourceDefinition", "widgets.example.com", "{}").assert_lb("no-pool", &[]);
+    }
+}

@@ -1,0 +1,127 @@
+//! There are pools, and none is for this Service.
+
+use super::range::Family;
+use super::{Allocator, Pool};
+use crate::model::{Code, Evidence, Finding, Fix};
+use crate::rules::lb::case::Case;
+use crate::rules::shell;
+use crate::rules::words::some;
+
+pub const CODE: Code = Code {
+    id: "lb.pool-not-eligible",
+    title: "No pool admits the Service",
+    fires: "Each pool is closed to it: autoAssign is off, its selectors or namespaces leave the Service out, it is \
+            disabled, or it lacks the address family. Also a requested pool that does not exist.",
+    quiet: "A pool with autoAssign off that the Service asks for by name or by address.",
+    advice: "Ask for a pool by name, label the Service to match one, or widen the pool.",
+};
+
+pub struct Refusal<'p> {
+    pub pool: &'p Pool<'p>,
+    pub why: String,
+    proof: Evidence,
+    way_in: WayIn,
+}
+
+enum WayIn {
+    Ask,
+    Grow,
+    Edit,
+}
+
+pub fn refusal<'p>(case: &Case, pool: &'p Pool<'p>, families: &[Family], is_asked_for: bool) -> Option<Refusal<'p>> {
+    let (why, proof, way_in) = if let Some((why, field)) = (pool.gate)(case.service) {
+        (why, pool.source.cite(field), WayIn::Edit)
+    } else if let Some(family) = families.iter().find(|&&family| pool.size(family) == 0) {
+        (format!("has no {family} addresses"), pool.proof.clone(), WayIn::Grow)
+    } else if !pool.auto_assign && !is_asked_for {
+        ("has autoAssign off".into(), pool.source.cite("spec.autoAssign"), WayIn::Ask)
+    } else {
+        return None;
+    };
+    Some(Refusal { pool, why: format!("pool {} {why}", pool.name), proof, way_in })
+}
+
+impl Refusal<'_> {
+    pub fn pin(&self, case: &Case, allocator: &dyn Allocator) -> Option<Fix> {
+        let command = allocator.pin(case, self.pool).filter(|_| matches!(self.way_in, WayIn::Ask))?;
+        Some(Fix::run(format!("Ask for pool {} by name, if it is meant for this Service", self.pool.name), command))
+    }
+
+    fn fix(&self, case: &Case, allocator: &dyn Allocator) -> Fix {
+        self.pin(case, allocator).unwrap_or_else(|| match self.way_in {
+            WayIn::Grow => Fix::run("Add addresses of the Service's family", allocator.grow(self.pool)),
+            _ => Fix::run(
+                format!("Make the Service match pool {}, or open the pool to it", self.pool.name),
+                shell::kubectl("edit", &self.pool.source.subject()),
+            ),
+        })
+    }
+}
+
+pub fn finding(case: &Case, refusals: Vec<Refusal>, allocator: &dyn Allocator) -> Finding {
+    let finding = match refusals.as_slice() {
+        [only] => case.finding(&CODE, &only.why),
+        several => case
+            .finding(&CODE, "no pool admits it")
+            .details("closed", several.iter().take(5).map(|refusal| refusal.why.clone())),
+    };
+    finding
+        .cite_all(refusals.iter().take(5).map(|refusal| refusal.proof.clone()))
+        .fixes(refusals.iter().take(2).map(|refusal| refusal.fix(case, allocator)))
+}
+
+pub fn unknown(case: &Case, name: &str, pools: &[Pool], allocator: &dyn Allocator) -> Finding {
+    let nearest = pools.iter().min_by_key(|pool| strsim::levenshtein(&pool.name, name));
+    let fix = nearest
+        .and_then(|pool| Some(Fix::run(format!("Ask for pool {} instead", pool.name), allocator.pin(case, pool)?)));
+    case.finding(&CODE, format!("it asks for pool {name}, which does not exist"))
+        .detail("pools", some(pools.iter().map(Pool::span)))
+        .fixes(fix)
+        .fix(Fix::advice(format!("Or create pool {name}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::lb::fixtures::*;
+
+    fn with_pool(fields: &str) -> Dump {
+        metallb().pool("lan", &format!("addresses: [10.0.9.0/30], {fields}")).pending("")
+    }
+
+    #[test]
+    fn a_manual_pool_serves_only_those_who_ask() {
+        let dump = with_pool("autoAssign: false");
+        dump.assert_lb("pool-not-eligible", &["autoAssign off", "metallb.io/address-pool=lan"]);
+        dump.clone().annotated("site", "metallb.universe.tf/address-pool: lan").assert_lb("pending-unexplained", &[]);
+        dump.annotated("site", "metallb.io/address-pool: lna")
+            .assert_lb("pool-not-eligible", &["pool lna, which does not exist"]);
+    }
+
+    #[test]
+    fn an_older_release_ignores_the_newer_annotation() {
+        let dump = with_pool("autoAssign: false").metallb("v0.14.5").annotated("site", "metallb.io/address-pool: lan");
+        dump.assert_lb("pool-not-eligible", &["metallb.universe.tf/address-pool=lan", "only from 0.14.9"]);
+    }
+
+    #[test]
+    fn service_allocation_needs_the_namespace_and_the_labels() {
+        with_pool("serviceAllocation: {namespaces: [shop]}").assert_lb("pool-not-eligible", &["namespaces shop"]);
+        let selective =
+            with_pool("serviceAllocation: {namespaces: [web], serviceSelectors: [{matchLabels: {tier: edge}}]}");
+        selective.assert_lb("pool-not-eligible", &["tier=edge"]);
+        selective.pending("metadata: {labels: {tier: edge}}").assert_lb("pending-unexplained", &[]);
+    }
+
+    #[test]
+    fn a_namespace_selector_is_judged_only_with_the_namespace() {
+        let dump = with_pool("serviceAllocation: {namespaceSelectors: [{matchLabels: {team: a}}]}");
+        dump.assert_lb("pending-unexplained", &[]);
+        dump.with("Namespace", "web", "metadata: {labels: {team: b}}").assert_lb("pool-not-eligible", &["team=a"]);
+    }
+
+    #[test]
+    fn the_family_must_match() {
+        with_pool("").pending("spec: {ipFamilies: [IPv6]}").assert_lb("pool-not-eligible", &["no IPv6 addresses"]);
+    }
+}
