@@ -270,6 +270,8 @@ pub struct PodStatus {
 pub struct ContainerStatus {
     pub name: Str,
     pub ready: bool,
+    /// False until its startup probe has passed.
+    pub started: Option<bool>,
     pub restart_count: u32,
     pub state: ContainerState,
     pub last_state: ContainerState,
@@ -295,5 +297,6 @@ pub struct StateDetail {
     pub reason: Str,
     pub message: Str,
     pub exit_code: i32,
+    pub started_at: Option<Timestamp>,
     pub finished_at: Option<Timestamp>,
 }

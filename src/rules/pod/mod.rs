@@ -1,8 +1,131 @@
-//! The `pod.*` rules.
+//! The `pod.*` rules. Each unhealthy pod gets one diagnosis, and a workload one finding for all pods that share it.
 
-use super::Verdict;
-use crate::model::{Cluster, Code};
+pub mod affected;
+mod container;
+pub mod crash_loop;
+mod evicted;
+mod failed;
+#[cfg(test)]
+pub mod fixtures;
+mod image_pull;
+pub mod logs;
+mod missing_config;
+mod oom_killed;
+pub mod placement;
+mod readiness_gate;
+mod readiness_probe;
+mod revision;
+pub mod stuck_starting;
+mod stuck_terminating;
+pub mod unschedulable;
+mod volume_pending;
 
-pub const CODES: &[&Code] = &[];
+use std::collections::BTreeMap;
 
-pub fn check(_: &Cluster, _: &mut Verdict) {}
+use rayon::prelude::*;
+
+use self::affected::Affected;
+use self::placement::Fleet;
+use super::{Verdict, each};
+use crate::model::{Cluster, Code, Event, Finding, Found, Gap, Pod, Subject, condition};
+
+pub const CODES: &[&Code] = &[
+    &oom_killed::CODE,
+    &crash_loop::CODE,
+    &image_pull::CODE,
+    &unschedulable::CODE,
+    &readiness_probe::CODE,
+    &readiness_gate::CODE,
+    &missing_config::CODE,
+    &volume_pending::CODE,
+    &stuck_starting::CODE,
+    &stuck_terminating::CODE,
+    &evicted::CODE,
+    &failed::CODE,
+];
+
+/// How long a healthy pod may take over one step of starting, in seconds.
+pub const PATIENCE: i64 = 120;
+
+struct Rule {
+    applies: fn(&Cluster, &Found<Pod>) -> bool,
+    explain: fn(&Affected) -> Option<Finding>,
+}
+
+/// The first that applies is a pod's diagnosis, so causes stand before their symptoms.
+const RULES: [Rule; 12] = [
+    stuck_terminating::RULE,
+    evicted::RULE,
+    volume_pending::RULE,
+    unschedulable::RULE,
+    missing_config::RULE,
+    image_pull::RULE,
+    oom_killed::RULE,
+    crash_loop::RULE,
+    failed::RULE,
+    stuck_starting::RULE,
+    readiness_probe::RULE,
+    readiness_gate::RULE,
+];
+
+pub fn check(cluster: &Cluster, verdict: &mut Verdict) {
+    let diagnosed: Vec<_> = cluster
+        .snapshot
+        .pods
+        .par_iter()
+        .filter_map(|pod| Some((workload_key(cluster, pod, diagnose(cluster, pod)?), pod)))
+        .collect();
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for (key, pod) in diagnosed {
+        groups.entry(key).or_default().push(pod);
+    }
+    let fleet = Fleet::new(cluster);
+    let found = each(&Vec::from_iter(groups), |((_, rule), pods), verdict| {
+        let finding = Affected::new(cluster, &fleet, pods).and_then(|affected| (RULES[*rule].explain)(&affected));
+        let wants_logs = finding.as_ref().is_some_and(|finding| finding.code == crash_loop::CODE.id);
+        if wants_logs && pods.iter().all(|pod| cluster.logs_of(pod.namespace(), pod.name()).is_empty()) {
+            verdict.gap(Gap::new("logs of crashing containers", "not collected"));
+        }
+        verdict.add(finding);
+    });
+    *verdict = std::mem::take(verdict).absorb(found);
+}
+
+fn diagnose(cluster: &Cluster, pod: &Found<Pod>) -> Option<usize> {
+    if pod.is_terminating() {
+        return (RULES[0].applies)(cluster, pod).then_some(0);
+    }
+    let is_untroubled = pod.is_ready() && pod.statuses().all(|(_, _, status)| status.restart_count == 0);
+    if is_untroubled || pod.status.phase == "Succeeded" || !pod.is_finished() && is_out_of_touch(cluster, pod) {
+        return None;
+    }
+    RULES.iter().position(|rule| (rule.applies)(cluster, pod))
+}
+
+/// A component's static pods are one workload, though each is its own top owner.
+fn workload_key(cluster: &Cluster, pod: &Found<Pod>, rule: usize) -> (Subject, usize) {
+    let component = affected::static_component(pod).map(|name| Subject::new("Static", pod.namespace(), name));
+    (component.unwrap_or_else(|| cluster.top_owner(pod)), rule)
+}
+
+/// Whether its kubelet has gone silent, so that its status is only the last that was heard.
+fn is_out_of_touch(cluster: &Cluster, pod: &Pod) -> bool {
+    let ready = cluster.node(&pod.spec.node_name).and_then(|node| condition(&node.status.conditions, "Ready"));
+    ready.is_some_and(|(_, ready)| ready.status == "Unknown")
+}
+
+fn is_on_down_node(cluster: &Cluster, pod: &Pod) -> bool {
+    cluster.node(&pod.spec.node_name).is_some_and(|node| node.is_down())
+}
+
+fn is_older_than(cluster: &Cluster, pod: &Pod, seconds: i64) -> bool {
+    cluster.age(pod.metadata.creation_timestamp).is_some_and(|age| age >= seconds)
+}
+
+fn last_warning<'a>(
+    cluster: &Cluster<'a>,
+    pod: &Found<Pod>,
+    is_wanted: impl Fn(&Event) -> bool,
+) -> Option<&'a Found<Event>> {
+    cluster.events_of(pod).into_iter().rfind(|event| event.is_warning() && is_wanted(event))
+}

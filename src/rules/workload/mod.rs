@@ -1,8 +1,19 @@
 //! The `workload.*` rules.
 
-use super::Verdict;
+mod create_denied;
+pub mod job_failed;
+mod orphaned_replicaset;
+
+use super::{Verdict, each};
 use crate::model::{Cluster, Code};
 
-pub const CODES: &[&Code] = &[];
+pub const CODES: &[&Code] = &[&create_denied::CODE, &orphaned_replicaset::CODE, &job_failed::CODE];
 
-pub fn check(_: &Cluster, _: &mut Verdict) {}
+pub fn check(cluster: &Cluster, verdict: &mut Verdict) {
+    let found = each(&cluster.workloads, |workload, verdict| {
+        verdict.add(create_denied::check(cluster, workload));
+        verdict.add(orphaned_replicaset::check(cluster, workload));
+        verdict.add(job_failed::check(cluster, workload));
+    });
+    *verdict = std::mem::take(verdict).absorb(found);
+}

@@ -1,0 +1,201 @@
+//! The pods of one workload that share a diagnosis, and what all their findings have in common.
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::container::Slot;
+use super::placement::Fleet;
+use crate::model::{Cluster, Code, Finding, Fix, Found, Labels, Pod, Severity, Subject, Workload};
+use crate::rules::shell::{self, kubectl, kubectl_in};
+use crate::rules::words::{count, some};
+
+/// Labels that differ between the pods of one workload.
+const PER_POD: [&str; 5] = [
+    "pod-template-hash",
+    "pod-template-generation",
+    "controller-revision-hash",
+    "statefulset.kubernetes.io/pod-name",
+    "apps.kubernetes.io/pod-index",
+];
+
+pub struct Affected<'c, 'a> {
+    pub cluster: &'c Cluster<'a>,
+    pub fleet: &'c Fleet<'c, 'a>,
+    pub subject: Subject,
+    /// None for a bare or static pod, and for a workload that was not collected.
+    pub workload: Option<&'a Found<Workload>>,
+    pub pods: &'c [&'a Found<Pod>],
+    /// The one that the finding quotes: not ready, with logs and new, as far as there is a choice.
+    pub pod: &'a Found<Pod>,
+    /// The workload's active pods, healthy or not.
+    pub siblings: Vec<&'a Found<Pod>>,
+}
+
+/// The component that a static pod runs: its name without the node's.
+pub fn static_component(pod: &Pod) -> Option<&str> {
+    let meta = &pod.metadata;
+    let is_static =
+        meta.owner().is_some_and(|owner| owner.kind == "Node") || meta.annotations.has("kubernetes.io/config.mirror");
+    let stem = || meta.name.strip_suffix(pod.spec.node_name.as_str())?.strip_suffix('-');
+    is_static.then(|| stem().unwrap_or(&meta.name))
+}
+
+/// A command that shows whether a workload has recovered.
+pub fn recovery(subject: &Subject) -> String {
+    match subject.kind.as_str() {
+        "Deployment" | "StatefulSet" | "DaemonSet" => format!("{} --timeout=3m", kubectl("rollout status", subject)),
+        _ => format!("{} -o wide", kubectl("get", subject)),
+    }
+}
+
+impl<'c, 'a> Affected<'c, 'a> {
+    pub fn new(cluster: &'c Cluster<'a>, fleet: &'c Fleet<'c, 'a>, pods: &'c [&'a Found<Pod>]) -> Option<Self> {
+        let has_logs = |pod: &Found<Pod>| !cluster.logs_of(pod.namespace(), pod.name()).is_empty();
+        let rank = |pod: &&&Found<Pod>| (!pod.is_ready(), has_logs(pod), pod.metadata.creation_timestamp);
+        let pod = *pods.iter().rev().max_by_key(rank)?;
+        let subject = cluster.top_owner(pods.first()?);
+        let workload = cluster.workload(&subject);
+        let component = static_component(pod);
+        let mut siblings = match workload {
+            Some(workload) => cluster.pods_of_workload(workload),
+            None if subject.kind == "Pod" && component.is_none() => Vec::new(),
+            None => {
+                let shared: Labels = pod.labels().iter().filter(|(key, _)| !PER_POD.contains(key)).collect();
+                cluster.pod_index().selected_by(Some(pod.namespace()), &shared)
+            }
+        };
+        siblings.retain(|other| match component {
+            Some(_) => static_component(other) == component,
+            None => cluster.top_owner(other) == subject,
+        });
+        let siblings = siblings.into_iter().chain(pods.iter().copied()).filter(|pod| pod.is_active());
+        let siblings = siblings.unique_by(|pod| pod.name()).collect();
+        Some(Self { cluster, fleet, subject, workload, pods, pod, siblings })
+    }
+
+    pub fn ready(&self) -> usize {
+        self.siblings.iter().filter(|pod| pod.is_ready()).count()
+    }
+
+    /// Whether a Service counts on the workload, and it has no ready pod.
+    pub fn is_outage(&self) -> bool {
+        self.ready() == 0 && !self.is_batch() && !self.cluster.services_of(self.pod).is_empty()
+    }
+
+    fn is_batch(&self) -> bool {
+        matches!(self.subject.kind.as_str(), "Job" | "CronJob")
+    }
+
+    /// A finding whose summary is the workload's name and then `predicate`.
+    pub fn finding(&self, code: &'static Code, predicate: impl std::fmt::Display) -> Finding {
+        let severity = if self.is_outage() { Severity::Critical } else { Severity::Warning };
+        let names = some(self.pods.iter().map(|pod| pod.name()));
+        let pods = match self.siblings.len() {
+            0 => names,
+            all => format!("{names}; {} of {} ready", self.ready(), count(all, "pod")),
+        };
+        let is_alone = self.subject.kind == "Pod" && self.siblings.len().max(self.pods.len()) == 1;
+        Finding::new(code, severity, self.subject.clone(), format!("{} {predicate}", self.subject))
+            .since(self.pods.iter().filter(|pod| !pod.is_ready()).filter_map(|pod| pod.readiness_changed()).min())
+            .details("pods", (!is_alone).then_some(pods))
+            .details("node", self.common_node())
+            .verify(recovery(&self.subject))
+    }
+
+    /// Several failing pods on one node, with healthy ones elsewhere only, point at the node.
+    fn common_node(&self) -> Option<String> {
+        let node = &self.pod.spec.node_name;
+        let is_telling = !node.is_empty()
+            && self.pods.len() > 1
+            && self.pods.iter().all(|pod| pod.spec.node_name == *node)
+            && self.ready() > 0
+            && self.siblings.iter().all(|pod| !pod.is_ready() || pod.spec.node_name != *node);
+        is_telling.then(|| format!("all of them are on {node}, and the ready ones are on other nodes"))
+    }
+
+    pub fn nodes(&self) -> Vec<Subject> {
+        let names = self.pods.iter().map(|pod| &pod.spec.node_name).filter(|name| !name.is_empty());
+        names.unique().map(|name| Subject::new("Node", "", name)).collect()
+    }
+
+    /// `kubectl -n NS delete pod/a pod/b`, for as many of the pods as fit a command line.
+    pub fn delete_pods(&self) -> String {
+        let names = self.pods.iter().take(20).map(|pod| shell::word(&pod.subject().kubectl_name())).join(" ");
+        format!("{} delete {names}", kubectl_in(self.pod.namespace()))
+    }
+
+    /// Changes one container of the pod template.
+    pub fn edit_container(&self, text: String, slot: &Slot, mut fields: Value) -> Fix {
+        fields["name"] = slot.status.name.as_str().into();
+        let list = if slot.is_init() { "initContainers" } else { "containers" };
+        // A webhook added a container that the template lacks, and a patch would add a second, broken one.
+        let is_injected = self.workload.is_some_and(|workload| {
+            workload.template().spec.all_containers().all(|(_, _, container)| container.name != slot.status.name)
+        });
+        match is_injected {
+            true => Fix::advice(format!("{text}, in the settings of whatever injects that container")),
+            false => self.edit(text, json!({list: [fields]})),
+        }
+    }
+
+    /// Changes the pod template by a strategic merge patch of its `spec`.
+    pub fn edit(&self, text: String, spec: Value) -> Fix {
+        let patch = self.spec_path().iter().rev().fold(spec, |inner, key| json!({*key: inner}));
+        self.apply(text, shell::patch(&self.subject, "strategic", &patch))
+    }
+
+    /// The keys that lead from the workload to its pods' spec.
+    pub fn spec_path(&self) -> &'static [&'static str] {
+        let path = &["spec", "jobTemplate", "spec", "template", "spec"];
+        if self.subject.kind == "CronJob" { path } else { &path[2..] }
+    }
+
+    /// Gives a command that changes the template, with whatever else it takes for this kind to replace its pods.
+    pub fn apply(&self, text: String, command: String) -> Fix {
+        match self.subject.kind.as_str() {
+            "Deployment" | "DaemonSet" | "CronJob" => Fix::run(text, command),
+            "StatefulSet" | "ReplicaSet" | "ReplicationController" => Fix::run(
+                format!(
+                    "{text}, and delete the failing pods, which a {} does not replace by itself",
+                    self.subject.kind
+                ),
+                format!("{command} && {}", self.delete_pods()),
+            ),
+            _ if static_component(self.pod).is_some() => Fix::advice(format!(
+                "{text}, in the static pod's file on {} (usually under /etc/kubernetes/manifests)",
+                self.pod.spec.node_name
+            )),
+            "Pod" | "Job" => Fix::advice(format!("{text} in its manifest, then delete it and create it again")),
+            kind => Fix::advice(format!("{text} in the {kind}'s pod template")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::model::Severity;
+    use crate::rules::pod::fixtures::*;
+    use crate::testing::{Dump, assert_says};
+
+    #[test]
+    fn a_components_static_pods_are_one_workload() {
+        let dump = ["a", "b"].iter().fold(Dump::new(), |dump, node| {
+            let name = format!("kube-system/etcd-{node}");
+            let own = format!(
+                "{{metadata: {{ownerReferences: [{{kind: Node, name: {node}}}]}}, spec: {{nodeName: {node}}}}}"
+            );
+            dump.with("Pod", &name, &own).with("Pod", &name, &status(&crashing("Error", 1)))
+        });
+        let finding = dump.finding("pod.crash-loop");
+        assert_eq!(finding.subject.to_string(), "Pod kube-system/etcd-a");
+        assert_says(&finding, "etcd-a, etcd-b; 0 of 2 pods ready");
+    }
+
+    #[test]
+    fn it_is_critical_only_when_a_service_is_left_without_a_ready_pod() {
+        let served = web(&crashing("Error", 1)).with("Service", "shop/web", "spec: {selector: {app: web}}");
+        assert_eq!(served.finding("pod.crash-loop").severity, Severity::Critical);
+        let degraded = with_pod(served, "web-2-b", "").with("Pod", "shop/web-2-b", READY);
+        assert_eq!(degraded.finding("pod.crash-loop").severity, Severity::Warning);
+    }
+}

@@ -1,0 +1,97 @@
+//! The kubelet evicted a pod.
+
+use jiff::Timestamp;
+use serde_json::json;
+
+use super::Rule;
+use super::affected::Affected;
+use super::container::slots;
+use crate::model::{Code, Finding, Fix, Found, Pod, Severity};
+use crate::rules::words::{brief, count, some};
+
+pub const CODE: Code = Code {
+    id: "pod.evicted",
+    title: "The kubelet evicted a pod",
+    fires: "A Failed pod has the reason Evicted: its node ran low on memory, disk or process IDs, or the pod passed its \
+            own storage limit. It is a note once an hour has passed and the workload is whole again.",
+    quiet: "Pods that a drain or a preemption removed, and those that ended with their node's shutdown.",
+    advice: "Request what the pod really uses, since those furthest over their request go first, and bound what fills \
+             the disk. The evicted Pod objects stay until they are deleted.",
+};
+
+pub(super) const RULE: Rule =
+    Rule { applies: |_, pod| pod.status.phase == "Failed" && pod.status.reason == "Evicted", explain };
+
+/// When a finished pod ended, as near as its status tells.
+pub fn ended(pod: &Found<Pod>) -> Option<Timestamp> {
+    slots(pod).filter_map(|slot| slot.exit()?.finished_at).max().max(pod.readiness_changed())
+}
+
+fn explain(affected: &Affected) -> Option<Finding> {
+    let pod = *affected.pods.iter().max_by_key(|pod| ended(pod))?;
+    let message = pod.status.message.as_str();
+    let word_after = |phrase| Some(message.split_once(phrase)?.1.split([' ', ',', ']']).next()?.trim_end_matches('.'));
+    let (node, low_on) = (&pod.spec.node_name, word_after("low on resource: "));
+    let is_own_limit = message.contains("exceed") && low_on.is_none();
+    let cause = match (low_on, word_after("had condition: [")) {
+        (Some(resource), _) => format!("node {node} ran low on {resource}"),
+        (None, Some(condition)) => format!("node {node} had {condition}"),
+        _ if is_own_limit => "it used more local storage than its limit".into(),
+        _ => format!("the kubelet on {node} evicted it"),
+    };
+    let greedy = word_after("Container ").and_then(|name| slots(pod).find(|slot| slot.status.name == name));
+    let fix = match (low_on, greedy) {
+        (Some(resource @ ("memory" | "ephemeral-storage")), Some(slot)) => {
+            let text =
+                format!("Find why {} uses so much {resource}, and request and limit what it needs", slot.status.name);
+            let amount = json!({resource: "FILL_IN_SIZE"});
+            affected.edit_container(text, &slot, json!({"resources": {"requests": amount, "limits": amount}}))
+        }
+        _ if is_own_limit => Fix::advice(
+            "Raise the limit that the message names, or write less to logs, emptyDir and the container's own files",
+        ),
+        _ => Fix::advice(format!("Free what is short on {node}, and give its pods requests that match their use")),
+    };
+    let mut finding = affected
+        .finding(&CODE, format!("had {} evicted: {cause}", count(affected.pods.len(), "pod")))
+        .since(affected.pods.iter().filter_map(|pod| ended(pod)).min())
+        .details("message", (!message.is_empty()).then(|| brief(message)))
+        .details(
+            "nodes",
+            Some(affected.nodes())
+                .filter(|nodes| nodes.len() > 1)
+                .map(|nodes| some(nodes.iter().map(|node| &node.name))),
+        )
+        .cite(pod.cite("status.reason"))
+        .cite_all((!message.is_empty()).then(|| pod.cite("status.message")))
+        .fix(fix)
+        .fix(Fix::run("Then delete the evicted pods, which are only a record", affected.delete_pods()))
+        .because_of(affected.nodes().into_iter().filter(|_| !is_own_limit), &["node.pressure"]);
+    let is_recent = affected.cluster.age(ended(pod)).is_none_or(|age| age < 3600);
+    // An eviction of long ago does not explain why the replacements are down now.
+    if !is_recent && (affected.subject.kind != "Pod" || !affected.is_outage()) {
+        finding.severity = Severity::Info;
+    }
+    Some(finding)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::model::Severity;
+    use crate::rules::pod::fixtures::*;
+    use crate::testing::assert_says;
+
+    #[test]
+    fn names_the_pressure_and_is_a_note_when_old() {
+        let status = "status: {phase: Failed, reason: Evicted, message: 'The node was low on resource: memory. Container web was using 3Gi'}";
+        let recent = web(&restarted("Error", 137, "11:5")).with("Pod", POD, status).finding("pod.evicted");
+        assert_says(&recent, "node a ran low on memory");
+        let old = web(&restarted("Error", 137, "08:0")).with("Pod", POD, status).finding("pod.evicted");
+        assert_eq!([recent.severity, old.severity], [Severity::Warning, Severity::Info]);
+    }
+
+    #[test]
+    fn a_node_shutdown_is_no_eviction() {
+        assert_eq!(web("").with("Pod", POD, "status: {phase: Failed, reason: Terminated}").codes("pod."), [""; 0]);
+    }
+}

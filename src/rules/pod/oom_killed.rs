@@ -1,0 +1,116 @@
+//! A container is killed for using too much memory.
+
+use serde_json::json;
+
+use super::affected::Affected;
+use super::container::{Slot, slots};
+use super::revision::{Culprit, Topic, blame};
+use super::{Rule, logs};
+use crate::model::{Cluster, Code, Finding, Found, Pod, clock, quantity};
+use crate::rules::words::count;
+use crate::rules::workload::job_failed;
+
+pub const CODE: Code = Code {
+    id: "pod.oom-killed",
+    title: "A container is killed for using too much memory",
+    fires: "A container's last run ended with the reason OOMKilled, and it is still down, or that was in the last 15 \
+            minutes, or it has restarted three times and has not yet outlived its last run.",
+    quiet: "Exit code 137 with another reason, which any SIGKILL gives. An old kill that has not come back. A Job that \
+            succeeded afterwards.",
+    advice: "Undo the revision that lowered the limit, or raise the limit. If the container runs for long before each \
+             kill, look for a leak: a higher limit only delays it.",
+};
+
+pub(super) const RULE: Rule = Rule { applies: |cluster, pod| killed(cluster, pod).is_some(), explain };
+
+const RECENT: i64 = 15 * 60;
+
+fn killed<'a>(cluster: &Cluster, pod: &'a Found<Pod>) -> Option<Slot<'a>> {
+    let is_current = |slot: &Slot| match slot.uptime(cluster) {
+        Some(uptime) => {
+            uptime < RECENT
+                || slot.status.restart_count >= 3 && slot.last_run().is_some_and(|run| uptime < run.min(86_400))
+        }
+        None => slot.status.state.running.is_none() && !job_failed::is_made_good(cluster, pod),
+    };
+    slots(pod).find(|slot| slot.exit().is_some_and(|exit| exit.reason == "OOMKilled") && is_current(slot))
+}
+
+fn explain(affected: &Affected) -> Option<Finding> {
+    let slot = killed(affected.cluster, affected.pod)?;
+    let (name, title) = (&slot.status.name, slot.title());
+    let limit = slot.spec().and_then(|container| container.resources.limits.get("memory"));
+    let bytes = limit.and_then(quantity::parse);
+    let limit_before = |culprit: &Culprit| {
+        let (_, _, container) = culprit.before.all_containers().find(|(_, _, container)| container.name == *name)?;
+        Some(container.resources.limits.get("memory").map(String::from))
+    };
+    let was_higher = |before: Option<String>| before.is_none_or(|before| quantity::parse(&before) > bytes);
+    let lowered = Culprit::find(affected, &[Topic::MemoryLimit])
+        .filter(|culprit| limit.is_some() && limit_before(culprit).is_some_and(was_higher));
+    let before = lowered.as_ref().and_then(limit_before).flatten();
+    let cause = match (limit, &lowered, &before) {
+        (Some(limit), Some(culprit), Some(before)) => {
+            format!("{} cut the memory limit of {title} from {before} to {limit}", culprit.name)
+        }
+        (Some(limit), Some(culprit), None) => format!("{} gave {title} a memory limit of {limit}", culprit.name),
+        (Some(limit), ..) => format!("{title} exceeds its memory limit of {limit}"),
+        (None, ..) => format!("{title} has no memory limit, so node {} ran out", affected.pod.spec.node_name),
+    };
+    let fix = match before.or(bytes.map(|bytes| quantity::format("memory", bytes * 2.0))) {
+        Some(higher) => {
+            let basis =
+                if lowered.is_some() { "" } else { " (double, as a first try; the dump does not show what it needs)" };
+            let text = format!("Raise the memory limit of {name} to {higher}{basis}");
+            affected.edit_container(text, &slot, json!({"resources": {"limits": {"memory": higher}}}))
+        }
+        None => {
+            let text = format!("Request the memory that {name} needs, so that it gets a node with room");
+            affected.edit_container(text, &slot, json!({"resources": {"requests": {"memory": "FILL_IN_MEMORY"}}}))
+        }
+    };
+    let runs = slot.last_run().map(|run| {
+        let hint = if run > 3600 { ", which suggests a leak or a peak of load" } else { "" };
+        let restarts = count(slot.status.restart_count as usize, "restart");
+        format!("{restarts}; the last run was killed after {}{hint}", clock::duration(run))
+    });
+    let finding = affected
+        .finding(&CODE, format!("is OOM-killed: {cause}"))
+        .details("restarts", runs)
+        .cite(slot.cite_exit("reason"))
+        .cite_all(limit.and_then(|_| slot.cite_spec("resources.limits.memory")))
+        .fix(fix)
+        .because_of(affected.nodes().into_iter().filter(|_| limit.is_none()), &["node.pressure"]);
+    let culprit = lowered.or_else(|| Culprit::find(affected, &[Topic::Image, Topic::Command, Topic::Config]));
+    Some(blame(finding, culprit).cite_all(logs::excerpt(affected.cluster, affected.pod, name, true).lines))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::pod::fixtures::*;
+    use crate::testing::assert_says;
+
+    #[test]
+    fn names_the_revision_that_cut_the_limit() {
+        let dump = with_revision(web(&crashing("OOMKilled", 137)), "web-1", 1, &CONTAINER.replace("96Mi", "512Mi"));
+        let finding = dump.finding("pod.oom-killed");
+        assert_says(&finding, "revision 2 cut the memory limit of container web from 512Mi to 96Mi");
+        assert_eq!(
+            finding.fix[0].command.as_deref(),
+            Some("kubectl -n shop rollout undo deployment/web --to-revision=1")
+        );
+    }
+
+    #[test]
+    fn a_revision_that_raised_the_limit_is_not_undone() {
+        let dump = with_revision(web(&crashing("OOMKilled", 137)), "web-1", 1, &CONTAINER.replace("96Mi", "64Mi"));
+        assert!(dump.finding("pod.oom-killed").fix[0].text.contains("to 192Mi"));
+    }
+
+    #[test]
+    fn exit_137_alone_and_an_old_kill_are_not_it() {
+        assert_eq!(web(&crashing("Error", 137)).codes("pod."), ["pod.crash-loop"]);
+        let recovered = web(&format!("ready: true, {}, {}", running("09:08:00"), restarted("OOMKilled", 137, "09:0")));
+        assert_eq!(recovered.codes("pod."), [""; 0]);
+    }
+}
