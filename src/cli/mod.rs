@@ -1,6 +1,7 @@
 //! The command line, one file per command.
 
 mod analyze;
+mod check;
 mod collect;
 mod completions;
 mod config;
@@ -50,6 +51,7 @@ enum Command {
     Timeline(timeline::Args),
     Diff(diff::Args),
     Trace(trace::Args),
+    Check(check::Args),
     Inspect(inspect::Args),
     Explain(explain::Args),
     Demo(demo::Args),
@@ -66,6 +68,7 @@ impl Command {
             Self::Timeline(args) => args.run(),
             Self::Diff(args) => args.run(),
             Self::Trace(args) => args.run(),
+            Self::Check(args) => args.run(),
             Self::Inspect(args) => args.run(),
             Self::Explain(args) => args.run(),
             Self::Demo(args) => args.run(),

@@ -211,7 +211,7 @@ fn written_subject(value: &Value, kind: &str) -> Option<Subject> {
 }
 
 /// kubectl reads YAML 1.1, in which `yes`, `off` and `1_000` are not strings either.
-fn non_strings(text: &str) -> Vec<(String, String)> {
+pub fn non_strings(text: &str) -> Vec<(String, String)> {
     static NON_STRING: LazyLock<Regex> = LazyLock::new(|| {
         let boolean = "[yYnN]|[Yy]es|YES|[Nn]o|NO|[Tt]rue|TRUE|[Ff]alse|FALSE|[Oo]n|ON|[Oo]ff|OFF";
         let number = r"[-+]?(?:\d[\d_]*(?:\.[\d_]*)?|\.\d+)(?:[eE][-+]?\d{1,2})?|[-+]?0x[\da-fA-F_]+|[-+]?0o[0-7_]+|[-+]?0b[01_]+";

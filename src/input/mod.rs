@@ -18,6 +18,7 @@ pub mod recognise;
 pub mod reread;
 pub mod source;
 mod walk;
+pub mod written;
 pub mod yaml;
 
 pub use bundle::{Integrity, integrity};

@@ -207,7 +207,7 @@ impl<'a> Cluster<'a> {
     }
 }
 
-fn is_workload(kind: &str) -> bool {
+pub fn is_workload(kind: &str) -> bool {
     kinds::WORKLOADS.contains(&kind) || matches!(kind, "Rollout" | "DeploymentConfig")
 }
 

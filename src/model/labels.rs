@@ -129,6 +129,8 @@ impl fmt::Display for Requirement {
         match (self.operator.as_str(), &*self.values) {
             ("In", [value]) => write!(f, "{key}={value}"),
             ("NotIn", [value]) => write!(f, "{key}!={value}"),
+            ("Gt", [value]) => write!(f, "{key}>{value}"),
+            ("Lt", [value]) => write!(f, "{key}<{value}"),
             ("Exists", _) => write!(f, "{key}"),
             ("DoesNotExist", _) => write!(f, "!{key}"),
             (operator, values) => write!(f, "{key} {} ({})", operator.to_lowercase(), values.join(",")),

@@ -11,6 +11,7 @@ mod finding;
 mod history;
 pub mod kinds;
 mod label_index;
+pub mod label_syntax;
 mod labels;
 pub mod lenient;
 mod meta;

@@ -44,6 +44,8 @@ impl Workload {
 pub struct WorkloadSpec {
     pub replicas: Option<u32>,
     pub selector: Option<Selector>,
+    /// A Job's selector is generated unless this is set.
+    pub manual_selector: bool,
     template: PodTemplate,
     job_template: Option<Box<JobTemplate>>,
 }

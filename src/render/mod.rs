@@ -4,6 +4,7 @@ pub mod catalogue;
 pub mod diff;
 pub mod inventory;
 pub mod json;
+pub mod sarif;
 pub mod terminal;
 pub mod text;
 pub mod timeline;

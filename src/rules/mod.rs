@@ -2,6 +2,7 @@
 
 pub mod gke;
 pub mod lb;
+pub mod manifest;
 pub mod node;
 pub mod pod;
 pub mod probe;
@@ -18,12 +19,14 @@ use crate::model::{Cluster, Code, Finding, Gap, kinds};
 /// A family's codes, and the function that runs its rules.
 type Family = (&'static [&'static Code], fn(&Cluster, &mut Verdict));
 
-const FAMILIES: [Family; 7] = [
+const FAMILIES: [Family; 9] = [
     (service::CODES, service::check),
     (lb::CODES, lb::check),
     (pod::CODES, pod::check),
     (node::CODES, node::check),
     (workload::CODES, workload::check),
+    (route::CODES, route::check),
+    (manifest::CODES, manifest::check),
     (gke::CODES, gke::check),
     (probe::CODES, probe::check),
 ];

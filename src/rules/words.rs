@@ -4,6 +4,9 @@ use std::fmt::Display;
 
 use itertools::Itertools;
 
+use crate::model::{Labels, Requirement};
+use crate::rules::service::selector::names;
+
 /// `1 pod`, `3 pods`
 pub fn count(number: usize, noun: &str) -> String {
     match noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o'])) {
@@ -30,4 +33,15 @@ pub fn brief(message: &str) -> String {
     line.char_indices()
         .nth(300)
         .map_or_else(|| line.clone(), |(end, _)| format!("{}…", crate::mask::cut_outside_marks(&line, end)))
+}
+
+/// What labels have instead of what a clause asks for: `has app=wbe`, or `has no label app (but run=web)`.
+pub fn failure(clause: &Requirement, labels: &Labels) -> String {
+    let key = &clause.key;
+    let is_meant = |(other, value): &(&str, &str)| names::are_synonyms(key, other) && clause.admits(Some(value));
+    match (labels.get(key), labels.iter().find(is_meant)) {
+        (Some(value), _) => format!("has {key}={value}"),
+        (None, Some((other, value))) => format!("has no label {key} (but {other}={value})"),
+        (None, None) => format!("has no label {key}"),
+    }
 }

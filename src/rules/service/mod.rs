@@ -4,7 +4,7 @@
 
 pub mod backends;
 pub mod chain;
-mod named_port_missing;
+pub mod named_port_missing;
 mod network_policy_blocks;
 mod no_replicas;
 mod no_selector_no_slices;

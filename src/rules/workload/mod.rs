@@ -3,11 +3,26 @@
 mod create_denied;
 pub mod job_failed;
 mod orphaned_replicaset;
+pub mod selector_empty;
+pub mod selector_immutable;
+pub mod selector_missing;
+pub mod selector_template_mismatch;
 
 use super::{Verdict, each};
 use crate::model::{Cluster, Code};
 
-pub const CODES: &[&Code] = &[&create_denied::CODE, &orphaned_replicaset::CODE, &job_failed::CODE];
+pub const CODES: &[&Code] = &[
+    &create_denied::CODE,
+    &orphaned_replicaset::CODE,
+    &job_failed::CODE,
+    &selector_template_mismatch::CODE,
+    &selector_empty::CODE,
+    &selector_missing::CODE,
+    &selector_immutable::CODE,
+];
+
+/// The kinds whose selector is required, may not be empty, and cannot change. Its rules run on manifests.
+const SELECTING: [&str; 4] = ["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"];
 
 pub fn check(cluster: &Cluster, verdict: &mut Verdict) {
     let found = each(&cluster.workloads, |workload, verdict| {

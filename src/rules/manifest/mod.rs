@@ -1,0 +1,91 @@
+//! Manifests before they are applied, and the saved errors of those that were refused.
+
+mod empty_mid_rollout;
+pub mod flaws;
+mod malformed_selector;
+pub mod outcome;
+mod saved_errors;
+mod services;
+#[cfg(test)]
+pub mod testing;
+
+use foldhash::HashMap;
+
+pub use self::malformed_selector::job_labels;
+use self::outcome::Outcome;
+use super::shell::kubectl_in;
+use super::workload::{selector_empty, selector_immutable, selector_missing, selector_template_mismatch};
+use super::{Verdict, route};
+use crate::model::{Cluster, Code, Finding, Found, Manifest, Severity, Subject};
+
+pub const CODES: &[&Code] = &[&malformed_selector::CODE, &empty_mid_rollout::CODE, &saved_errors::CODE];
+
+/// Stands for the manifest's path in commands. `check` fills it in where there is one.
+pub const FILE: &str = "FILL_IN_FILE";
+
+/// For `analyze`, where manifests may lie beside a dump.
+pub fn check(cluster: &Cluster, verdict: &mut Verdict) {
+    if !cluster.manifests.is_empty() {
+        let manifests = outcome::as_sent(&cluster.manifests, &outcome::assumed_namespace(&cluster.manifests, cluster));
+        let mut reviewed = review(&manifests, cluster);
+        // What is wrong with a live object now comes before what a manifest would do to it.
+        reviewed.findings.retain(|finding| {
+            let live = cluster.service(finding.subject.namespace(), &finding.subject.name);
+            !finding.code.starts_with("service.") || live.is_none_or(|live| cluster.is_manifest(live))
+        });
+        *verdict = std::mem::take(verdict).absorb(reviewed);
+    }
+    verdict.add(saved_errors::check(cluster));
+}
+
+/// What applying manifests, given as [`outcome::as_sent`] leaves them, would do to a cluster. That may be empty.
+pub fn review(manifests: &[Found<Manifest>], live: &Cluster) -> Verdict {
+    let mut verdict = Verdict::default();
+    let mut copies = HashMap::<&Subject, usize>::default();
+    for manifest in manifests {
+        let copy = *copies.entry(&manifest.subject).and_modify(|copy| *copy += 1).or_insert(1);
+        let found = refusals(manifest, live).into_iter();
+        verdict.add(found.map(|finding| if copy > 1 { finding.keyed(&copy.to_string()) } else { finding }));
+    }
+    let outcome = Outcome::new(manifests, live);
+    let after = Cluster::new(&outcome.after, &[]);
+    verdict.add(services::check(&outcome, &after, &verdict.findings));
+    let is_touched = |subject: &Subject| outcome.written(subject).is_some();
+    for route in &after.others {
+        let mut backends = route::backends::of(route);
+        backends.retain(|backend| is_touched(&route.subject()) || is_touched(&backend.service));
+        route::backend_missing::check(&after, route, &backends, route::backend_missing::Tense::Planned, &mut verdict);
+    }
+    if !live.is_empty() && manifests.iter().any(|manifest| manifest.kind == "Service") {
+        let services = manifests.iter().filter(|manifest| manifest.kind == "Service");
+        let is_dump = live.services.iter().any(|service| service.metadata.is_live());
+        services.filter(|_| is_dump).for_each(|service| _ = verdict.needs(live, "Pod", service.subject.namespace()));
+    }
+    verdict
+}
+
+/// What the API server would say. It decodes before it validates, so a malformed selector is all that it reports.
+fn refusals(manifest: &Found<Manifest>, live: &Cluster) -> Vec<Finding> {
+    if let Some(finding) = malformed_selector::check(manifest) {
+        return vec![finding];
+    }
+    let Some(workload) = outcome::workload(manifest) else { return Vec::new() };
+    let lacking = selector_missing::check(&workload).or_else(|| selector_empty::check(&workload));
+    match lacking {
+        Some(finding) => vec![finding],
+        None => {
+            let found = [selector_template_mismatch::check(&workload), selector_immutable::check(&workload, live)];
+            found.into_iter().flatten().collect()
+        }
+    }
+}
+
+/// A finding about an object that the API server would refuse.
+pub fn refused(code: &'static Code, subject: Subject, cause: impl std::fmt::Display) -> Finding {
+    let (summary, verify) = (format!("{subject} would be refused: {cause}"), dry_run(&subject));
+    Finding::new(code, Severity::Critical, subject, summary).verify(verify)
+}
+
+fn dry_run(subject: &Subject) -> String {
+    format!("{} apply --dry-run=server -f {FILE}", kubectl_in(subject.namespace()))
+}

@@ -1,0 +1,251 @@
+//! Whether each Service that the manifests touch would still reach pods.
+
+use foldhash::HashMap;
+use itertools::Itertools;
+
+use super::empty_mid_rollout;
+use super::outcome::Outcome;
+use crate::model::{
+    Cluster, Confidence, Evidence, Finding, Fix, Found, Labels, Pod, PodSpec, Port, Service, Severity, Subject,
+    Workload, in_namespace,
+};
+use crate::rules::service::selector::{self, extra_key, matches_nothing};
+use crate::rules::service::{chain, named_port_missing, ports};
+use crate::rules::shell::kubectl;
+use crate::rules::words::some;
+
+/// Labels that controllers put on pods, so that no template has them.
+const ADDED_KEYS: [&str; 9] = [
+    "pod-template-hash",
+    "rollouts-pod-template-hash",
+    "controller-revision-hash",
+    "statefulset.kubernetes.io/pod-name",
+    "apps.kubernetes.io/pod-index",
+    "job-name",
+    "batch.kubernetes.io/job-name",
+    "batch.kubernetes.io/job-completion-index",
+    "deploymentconfig",
+];
+
+/// A pod, or the template of pods, that a Service selects.
+pub struct Target<'a> {
+    pub owner: Subject,
+    pub labels: &'a Labels,
+    pub spec: &'a PodSpec,
+    pub evidence: Evidence,
+}
+
+impl<'a> Target<'a> {
+    pub fn pod(cluster: &Cluster, pod: &'a Found<Pod>) -> Self {
+        let evidence = pod.cite(ports::first_field(&pod.spec));
+        Self { owner: cluster.top_owner(pod), labels: pod.labels(), spec: &pod.spec, evidence }
+    }
+
+    pub fn template(workload: &'a Found<Workload>) -> Self {
+        let spec = &workload.template().spec;
+        let evidence = workload.cite(format!("{}.{}", workload.template_field(), ports::first_field(spec)));
+        Self { owner: workload.subject(), labels: workload.pod_labels(), spec, evidence }
+    }
+}
+
+/// The current templates whose pods a Service selects, given the labels that controllers add.
+pub fn templates<'a>(cluster: &Cluster<'a>, service: &Found<Service>) -> Vec<&'a Found<Workload>> {
+    let wanted = &service.spec.selector;
+    let own: Labels = wanted.iter().filter(|(key, _)| !ADDED_KEYS.contains(key)).collect();
+    let mut workloads = match own.is_empty() {
+        true => in_namespace(&cluster.snapshot.workloads, service.namespace()).iter().collect(),
+        false => cluster.template_index().selected_by(Some(service.namespace()), &own),
+    };
+    let stem = wanted.get("statefulset.kubernetes.io/pod-name").map(|pod| pod.rsplit_once('-').map_or(pod, |it| it.0));
+    workloads.retain(|it| selector::is_current(cluster, it) && stem.is_none_or(|stem| stem == it.name()));
+    workloads
+}
+
+pub fn check(outcome: &Outcome, after: &Cluster, refusals: &[Finding]) -> Vec<Finding> {
+    let unknown = outcome.unknown_namespaces();
+    let is_refused: foldhash::HashSet<_> = refusals.iter().map(|finding| &finding.subject).collect();
+    let mut intended = HashMap::<_, Vec<_>>::default();
+    for workload in refusals.iter().filter_map(|finding| after.workload(&finding.subject)) {
+        let labels = workload.spec.selector.iter().flat_map(|selector| selector.match_labels.iter());
+        labels.for_each(|label| intended.entry((workload.namespace(), label)).or_default().push(workload));
+    }
+    let judged = after.services.iter().filter(|service| {
+        service.selects_pods() && !unknown.contains(service.namespace()) && !is_refused.contains(&service.subject())
+    });
+    let check_one = |service: &Found<Service>| {
+        let label = service.spec.selector.iter().next()?;
+        let refused = intended.get(&(service.namespace(), label)).into_iter().flatten().filter(|workload| {
+            workload.spec.selector.as_ref().is_some_and(|it| service.spec.selector.within(&it.match_labels))
+        });
+        let finding = Plan::new(outcome, after, service)?.check()?;
+        Some(finding.because_of(refused.map(|it| it.subject()), &["workload.selector-template-mismatch"]))
+    };
+    judged.filter_map(check_one).collect()
+}
+
+/// One Service, before and after.
+struct Plan<'c, 'b, 'a> {
+    outcome: &'c Outcome<'c, 'b>,
+    after: &'c Cluster<'a>,
+    service: &'c Found<Service>,
+    /// What it sends traffic to now.
+    serving: Vec<Target<'c>>,
+    is_written: bool,
+}
+
+impl<'c, 'b, 'a> Plan<'c, 'b, 'a> {
+    /// None for a Service that the manifests do not touch.
+    fn new(outcome: &'c Outcome<'c, 'b>, after: &'c Cluster<'a>, service: &'c Found<Service>) -> Option<Self> {
+        let before = outcome.before;
+        let live = before.service(service.namespace(), service.name()).filter(|live| !before.is_manifest(live));
+        let serving = live.map(|live| empty_mid_rollout::ready_targets(before, live)).unwrap_or_default();
+        let is_written = outcome.written(&service.subject()).is_some();
+        let is_touched = is_written || serving.iter().any(|target| outcome.written(&target.owner).is_some());
+        is_touched.then_some(Self { outcome, after, service, serving, is_written })
+    }
+
+    fn check(&self) -> Option<Finding> {
+        let pods = self.after.pods_of_service(self.service).into_iter().filter(|pod| pod.is_active());
+        let templates = templates(self.after, self.service).into_iter().map(Target::template);
+        let targets = templates.chain(pods.map(|pod| Target::pod(self.after, pod))).collect_vec();
+        if targets.is_empty() {
+            return self.selects_nothing().filter(|_| !self.keeps_runtime_labels());
+        }
+        self.missing_port(&targets)
+            .or_else(|| empty_mid_rollout::check(self.outcome.before, self.service, &self.serving, &targets))
+    }
+
+    /// Whether the keys that a new template lacks are on live pods though their own template lacked them too.
+    fn keeps_runtime_labels(&self) -> bool {
+        let before = self.outcome.before;
+        before.pods_of_service(self.service).into_iter().any(|pod| {
+            let templates = before.parent_of(&pod.metadata).zip(self.after.workload(&before.top_owner(pod)));
+            templates.is_some_and(|(old, new)| {
+                let mut wanted = self.service.spec.selector.iter();
+                wanted.all(|(key, value)| new.pod_labels().get(key) == Some(value) || !old.pod_labels().has(key))
+            })
+        })
+    }
+
+    fn selects_nothing(&self) -> Option<Finding> {
+        let (after, service) = (self.after, self.service);
+        let mut finding = selector::diagnose(after, service)?;
+        finding.summary = finding.summary.replacen("has no endpoints", "would select nothing", 1);
+        finding.since = None;
+        // The cluster has not changed yet, so the fix belongs in the manifest.
+        let set_selector = format!("{} ", kubectl("set selector", &service.subject()));
+        let corrected = finding.fix.iter().find_map(|fix| fix.command.as_deref()?.strip_prefix(&set_selector));
+        let advice = match corrected {
+            _ if !self.is_written => format!("Keep {} on the pod template", service.spec.selector),
+            Some(corrected) => format!("Set the Service's selector to {corrected}, or correct the pods' labels"),
+            None if finding.code == matches_nothing::CODE.id => "Add the workload that it is for, or correct it".into(),
+            None => "Give the Service the namespace and the labels of the pod template that it is for".into(),
+        };
+        finding.fix = vec![Fix::advice(advice)];
+        if let Some(target) = self.serving.first() {
+            finding.severity = Severity::Critical;
+            let relabelled = self.serving.iter().filter_map(|target| after.workload(&target.owner));
+            let lines = relabelled.filter(|_| !self.is_written).map(|it| it.cite("spec.template.metadata.labels"));
+            return Some(finding.detail("now", format!("it serves {}", target.owner)).cite_all(lines.take(1)));
+        }
+        let knows_pods = after.coverage.is_complete("Pod", service.namespace());
+        if finding.code == matches_nothing::CODE.id && !knows_pods {
+            let has_workloads = !in_namespace(&after.workloads, service.namespace()).is_empty();
+            finding.severity = if has_workloads { Severity::Warning } else { Severity::Info };
+            finding.confidence = Confidence::Possible;
+            finding.details.retain(|detail| detail.label != "unknown");
+            finding = finding.detail("unknown", "its pods may come from elsewhere; --against a bundle would show");
+        } else if finding.code == extra_key::CODE.id && self.narrows_another_service() {
+            (finding.severity, finding.confidence) = (Severity::Warning, Confidence::Possible);
+            finding = finding.detail("unknown", "it may select a role that a controller puts on the running pods");
+        }
+        Some(finding)
+    }
+
+    /// Whether a Service with a part of its selector has pods, as `db` has beside `db-primary`.
+    fn narrows_another_service(&self) -> bool {
+        in_namespace(&self.after.services, self.service.namespace()).iter().any(|other| {
+            other.selects_pods()
+                && other.spec.selector.within(&self.service.spec.selector)
+                && templates(self.after, other).iter().any(|workload| workload.name() != self.service.name())
+        })
+    }
+
+    fn missing_port(&self, targets: &[Target]) -> Option<Finding> {
+        let (service, before) = (self.service, self.outcome.before);
+        let declares = |spec: &PodSpec, port| ports::resolve(self.after, spec, port).is_some();
+        let is_injected = |port| {
+            before.pods_of_service(service).into_iter().any(|pod| {
+                let template = before.parent_of(&pod.metadata).map(|parent| &parent.template().spec);
+                declares(&pod.spec, port) && template.is_some_and(|template| !declares(template, port))
+            })
+        };
+        let all = &service.spec.ports;
+        let missing = all.iter().enumerate().filter(|(_, port)| {
+            matches!(port.target(), Port::Name(_))
+                && !targets.iter().any(|target| declares(target.spec, port))
+                && !is_injected(port)
+        });
+        let missing = missing.collect_vec();
+        let (target, (_, first)) = (targets.first()?, missing.first()?);
+        let names = missing.iter().map(|(_, port)| format!("\"{}\"", port.target())).unique().join(" or ");
+        let (severity, scope) = match missing.len() == all.len() {
+            true => (Severity::Critical, String::new()),
+            false => (Severity::Warning, format!(" on port {}", some(missing.iter().map(|(_, port)| port.port)))),
+        };
+        let predicate =
+            format!("would reach no pod{scope}: no container declares a {} port named {names}", first.protocol);
+        let advice =
+            format!("Declare the name on a container of {}, or set targetPort to a port that it has", target.owner);
+        let finding = chain::finding(service, &named_port_missing::CODE, severity, predicate)
+            .detail("pods", format!("{} declares {}", target.owner, ports::describe(target.spec)))
+            .cite_all(missing.iter().map(|(index, _)| service.cite(format!("spec.ports[{index}].targetPort"))))
+            .cite(target.evidence.clone())
+            .fix(Fix::advice(advice));
+        Some(finding)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::model::Severity;
+    use crate::rules::manifest::testing::*;
+    use crate::testing::{Dump, assert_says};
+
+    #[test]
+    fn a_typo_is_corrected_in_the_manifest() {
+        let finding = only(&[deployment("app: web", "app: web"), service("app: wbe")], "service.selector-typo");
+        assert_says(&finding, "Service shop/web would select nothing");
+        assert_says(&finding, "Set the Service's selector to app=web,");
+        assert!(finding.fix.iter().all(|fix| fix.command.is_none()));
+    }
+
+    #[test]
+    fn a_service_without_any_workload_is_only_a_note() {
+        assert_eq!(only(&[service("app: web")], "service.selector-matches-nothing").severity, Severity::Info);
+    }
+
+    #[test]
+    fn a_label_that_the_controller_adds_counts_for_its_own_pods() {
+        let set = workload("StatefulSet", "{matchLabels: {app: web}}", "app: web");
+        let selecting =
+            |pod: &str| codes(&[set.clone(), service(&format!("statefulset.kubernetes.io/pod-name: {pod}"))]);
+        assert_eq!(selecting("web-0"), [""; 0]);
+        assert_eq!(selecting("db-0"), ["service.selector-matches-nothing"]);
+    }
+
+    #[test]
+    fn a_port_name_must_be_declared_with_its_protocol() {
+        let (app, over_tcp) = (deployment("app: web", "app: web"), service("app: web"));
+        let over_udp = over_tcp.replace("port: 80", "port: 80, protocol: UDP");
+        assert_says(&only(&[app.clone(), over_udp], "service.named-port-missing"), "a UDP port named \"http\"");
+        assert_eq!(codes(&[app, over_tcp]), [""; 0]);
+    }
+
+    #[test]
+    fn a_refused_template_is_the_cause_of_its_empty_service() {
+        let dump = Dump::new().applying(&[deployment("app: web", "app: wbe"), service("app: web")]);
+        let causes = dump.finding("service.selector-typo").caused_by;
+        assert_eq!(causes, ["workload.selector-template-mismatch:Deployment/shop/web"]);
+    }
+}
