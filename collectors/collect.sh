@@ -788,17 +788,21 @@ check_tools() {
   have sha256sum || have shasum || die 'neither sha256sum nor shasum is installed'
 }
 
+print_context() {
+  kubectl config view --minify ${kubectl_options[@]+"${kubectl_options[@]}"} \
+    -o 'jsonpath={range .contexts[0]}{.name}{"\n"}{.context.cluster}{"\n"}{.context.namespace}{end}'
+}
+
 # Reads the kubeconfig only. Cloud CLIs name the cluster entry, which outlives a renamed context.
 identify_cluster() {
   local fields name project location cluster
   [[ -z $kubeconfig || -r $kubeconfig ]] || die "cannot read the kubeconfig '$kubeconfig'"
   [[ -z $kubeconfig ]] || kubectl_options+=("--kubeconfig=$kubeconfig")
   [[ -z $context ]] || kubectl_options+=("--context=$context")
-  if ! fields=$(kubectl config view --minify ${kubectl_options[@]+"${kubectl_options[@]}"} \
-    -o 'jsonpath={range .contexts[0]}{.name}{"\n"}{.context.cluster}{"\n"}{.context.namespace}{end}' 2>&1); then
+  if ! fields=$(print_context 2>/dev/null); then
     # Inside a pod, kubectl needs no kubeconfig.
     [[ -n ${KUBERNETES_SERVICE_HOST:-} && -z $context$kubeconfig ]] ||
-      die "no cluster to collect: $(mask text <<<"$fields")"
+      die "no cluster to collect: $(print_context 2>&1 | mask text)"
     fields=''
   fi
   { IFS= read -r name; IFS= read -r cluster_entry; IFS= read -r context_namespace; } <<<"$fields"
@@ -1240,9 +1244,9 @@ valid_utf8() { if have iconv; then iconv -c -f UTF-8 -t UTF-8 2>/dev/null || tru
 write_bundle() {
   print_manifest | valid_utf8 >"$work/bundle/manifest.json" || die "cannot write in $work"
   [[ $(tail -n 1 "$work/bundle/manifest.json") == ']}' ]] || die "cannot write in $work"
-  # COPYFILE_DISABLE keeps macOS from adding ._ entries.
-  { COPYFILE_DISABLE=1 tar -cf - -C "$work/bundle" manifest.json "${snapshots[@]}" | "$compressor" -q -c >"$partial" &&
-    mv -f "$partial" "$output"; } || die "cannot write '$output'"
+  # COPYFILE_DISABLE keeps macOS from adding ._ entries, and --numeric-owner leaves your login name out.
+  { COPYFILE_DISABLE=1 tar -cf - --numeric-owner -C "$work/bundle" manifest.json "${snapshots[@]}" |
+    "$compressor" -q -c >"$partial" && mv -f "$partial" "$output"; } || die "cannot write '$output'"
 }
 
 define AWK_SUMMARY <<'AWK'

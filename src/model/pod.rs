@@ -260,9 +260,17 @@ pub struct PodStatus {
     pub message: Str,
     #[serde(rename = "podIP")]
     pub pod_ip: Str,
+    #[serde(rename = "podIPs")]
+    pub pod_ips: List<PodIp>,
     pub conditions: List<Condition>,
     pub container_statuses: List<ContainerStatus>,
     pub init_container_statuses: List<ContainerStatus>,
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default)]
+pub struct PodIp {
+    pub ip: Str,
 }
 
 #[derive(Debug, Default, Clone, Deserialize)]

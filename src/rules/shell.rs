@@ -1,5 +1,9 @@
 //! Commands for people to paste. Cluster text in them stays text.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::model::Subject;
 
 /// `format!` with each argument quoted as one shell word. Captured names (`{name}`) are not available, on purpose.
@@ -30,11 +34,20 @@ pub fn kubectl_in(namespace: &str) -> String {
 
 /// `kubectl patch` with a patch of the type `merge`, `strategic` or `json`.
 pub fn patch(subject: &Subject, style: &'static str, patch: &serde_json::Value) -> String {
-    format!("{} --type={style} -p {}", kubectl("patch", subject), word(&patch.to_string()))
+    // The API server refuses a port number in quotes, so its placeholder stands without them.
+    static PORT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#":"(FILL_IN_[A-Z_]*PORT)""#).expect("a valid pattern"));
+    format!("{} --type={style} -p {}", kubectl("patch", subject), word(&PORT.replace_all(&patch.to_string(), ":$1")))
 }
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_filled_in_port_is_a_number() {
+        let patch = serde_json::json!({"port": "FILL_IN_FREE_PORT", "zone": "FILL_IN_ZONE"});
+        let command = super::patch(&super::Subject::new("Service", "shop", "web"), "merge", &patch);
+        assert!(command.ends_with(r#"'{"port":FILL_IN_FREE_PORT,"zone":"FILL_IN_ZONE"}'"#), "{command}");
+    }
+
     #[test]
     fn a_shell_gets_each_word_back_as_it_was() {
         for text in ["plain", "", "two words", "$(touch x)", "it's; `id` \"&\"", "*", "~root"] {

@@ -6,6 +6,7 @@ import tempfile
 import unittest
 from os import environ
 from pathlib import Path
+from typing import NoReturn
 
 TESTS = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(TESTS / "live"))
@@ -16,6 +17,7 @@ from harness.support import LoopbackServer, Request, wait_until
 
 __all__ = ["BASH", "COLLECTORS", "TESTS", "LoopbackServer", "Request", "ScriptTest", "path_without", "wait_until"]
 
+AWKS = ("mawk", "gawk", "original-awk", "busybox")
 KUBECTL = r"""
 case "$*" in
   {cases}
@@ -42,8 +44,18 @@ class ScriptTest(unittest.TestCase):
         """An empty cluster, but for these arms of a `case` on kubectl's arguments."""
         self.program("kubectl", KUBECTL.format(cases=cases))
 
+    def lacks(self, tool: str) -> NoReturn:
+        """Skips the test, except in CI, where a skip would go unnoticed."""
+        if environ.get("CI") == "true":
+            self.fail(f"{tool} is not installed; docs/testing.md lists what CI needs")
+        self.skipTest(f"{tool} is not installed")
+
     def awks(self) -> list[str]:
-        return [name for name in ("mawk", "gawk", "original-awk", "busybox") if shutil.which(name)] or ["awk"]
+        installed = [name for name in AWKS if shutil.which(name)]
+        for name in sorted(set(AWKS) - set(installed)):
+            with self.subTest(awk=name):
+                self.lacks(name)
+        return installed or ["awk"]
 
     def use_awk(self, name: str) -> None:
         (self.bin / "awk").unlink(missing_ok=True)

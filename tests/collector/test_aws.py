@@ -21,7 +21,7 @@ NODES = r"""'get nodes'*) printf 'items:\n- spec:\n    providerID: aws:///us-eas
 class Aws(ScriptTest):
     def setUp(self) -> None:
         if not shutil.which("aws"):
-            self.skipTest("the aws CLI is not installed")
+            self.lacks("the aws CLI")
         super().setUp()
         self.denied: set[str] = set()
         self.server = LoopbackServer(self.answer)

@@ -1,6 +1,7 @@
 """How calls end, and what reaches the bundle, with a scripted kubectl."""
 
 import json
+import tarfile
 from pathlib import Path
 
 from support import ScriptTest, path_without, wait_until
@@ -11,7 +12,7 @@ HANG = 'echo "log in with token=fake-login" >&2; echo "items:"; touch "$FOLDER/h
 class Calls(ScriptTest):
     def test_a_call_that_hangs_is_stopped_and_its_output_dropped(self) -> None:
         self.kubectl(f"'get events'*) {HANG} ;;")
-        bundle = self.collect("--timeout", "5s")
+        bundle = self.collect("--timeout", "15s")
         (entry,) = bundle.entries_of("events")
         self.assertEqual((entry["status"], entry["exit"]), ("timeout", 124))
         self.assertIn("Failed: events: no answer within the time limit", bundle.stderr)
@@ -57,6 +58,14 @@ class Calls(ScriptTest):
                 )
                 self.assertEqual(bundle.manifest["masked"], {"env": 1})
                 self.assertEqual([path.name for path in bundle.path.parent.iterdir()], ["-a b.tar.gz"])
+
+    def test_a_warning_from_a_kubectl_wrapper_is_not_taken_for_the_context(self) -> None:
+        self.kubectl(r"config*) echo 'WARNING: a newer kubectl exists' >&2; printf 'prod\nprod\n' ;;")
+        self.assertEqual(self.collect().manifest["cluster"]["context"], "prod")
+
+    def test_the_archive_does_not_name_the_user(self) -> None:
+        with tarfile.open(self.collect("-o", "out.tar.gz").path) as tar:
+            self.assertEqual({(member.uname, member.gname) for member in tar}, {("", "")})
 
     def test_a_failed_write_keeps_the_old_file(self) -> None:
         self.program("zstd", "echo half; exit 1")

@@ -52,7 +52,7 @@ class Masking(ScriptTest):
         try:
             yaml = importlib.import_module("yaml")
         except ImportError:
-            self.skipTest("PyYAML is not installed")
+            self.lacks("PyYAML")
         for awk in self.awks():
             self.use_awk(awk)
             for case in (case for case in CORPUS if case["format"] == "yaml"):

@@ -7,7 +7,9 @@ from typing import ClassVar
 
 from harness import (
     COLLECTORS,
+    Analysis,
     Bundle,
+    Collector,
     LiveTest,
     State,
     custom_resource_definition,
@@ -19,7 +21,7 @@ from harness import (
 )
 from harness.cluster import PRIVATE_HOSTNAME
 from harness.control_plane import free_ports
-from harness.programs import path_without
+from harness.programs import binary, path_without
 
 ROLE = "inquest-collector"
 CUSTOM_GROUPS = (".metallb.io", ".cilium.io", ".gateway.networking.k8s.io")
@@ -180,6 +182,17 @@ class WholeCluster(LiveTest):
 
 
 class Interruption(LiveTest):
+    def test_inquest_collect_is_the_same_collector_and_takes_ctrl_c(self) -> None:
+        self.cluster.apply(service(self.namespace("built-in"), "web"))
+        args = ("-n", "built-in", "--interval", "1h", "-o", "a b.tar.zst")
+        collector = Collector(self.folder, *args, env=self.cluster.environment(), program=(binary(), "collect"))
+        self.addCleanup(collector.kill)
+        collector.wait_for_message("Took snapshot")
+        collector.press_ctrl_c()
+        bundle = collector.bundle()
+        self.assertEqual((bundle.path.name, len(bundle.snapshots)), ("a b.tar.zst", 2))
+        self.assertEqual(Analysis(bundle).codes(), {"Service built-in/web": ["service.selector-matches-nothing"]})
+
     def test_ctrl_c_leaves_a_valid_smaller_bundle(self) -> None:
         collector = self.start_collector("--parallel", "1")
         wait_until("the first list", lambda: list(collector.temporary.glob("*/snapshot/namespaces.yaml")))

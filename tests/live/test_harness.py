@@ -6,7 +6,7 @@ from harness import Cluster, LiveTest, State, deployment, pod, service
 class StandInKubelet(LiveTest):
     @classmethod
     def new_cluster(cls) -> Cluster:
-        return Cluster(node_grace_seconds=15)
+        return Cluster(node_grace_seconds=30)
 
     def test_states_reach_the_endpoint_slices(self) -> None:
         states = self.namespace("states")

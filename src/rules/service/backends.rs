@@ -1,5 +1,7 @@
 //! A Service's endpoints: from its slices, else from its Endpoints, else computed as the controller would.
 
+use std::net::IpAddr;
+
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -126,13 +128,26 @@ fn once_each(mut list: Vec<Backend>) -> Vec<Backend> {
     list
 }
 
+/// The pod's address in one of the Service's IP families. The controller skips a pod that has none.
+pub fn address<'a>(service: &Service, pod: &'a Pod) -> Option<&'a str> {
+    let all = pod.status.pod_ips.iter().map(|each| each.ip.as_str()).chain([pod.status.pod_ip.as_str()]);
+    let mut all = all.filter(|address| !address.is_empty());
+    if service.spec.ip_families.is_empty() {
+        return all.next();
+    }
+    service.spec.ip_families.iter().find_map(|family| {
+        // An address that was redacted could be of either family.
+        all.clone().find(|address| address.parse::<IpAddr>().map_or(true, |ip| ip.is_ipv6() == (family == "IPv6")))
+    })
+}
+
 /// What the EndpointSlice controller lists for these pods.
 pub fn computed<'a>(service: &Service, pods: &[&'a Found<Pod>]) -> Vec<Backend<'a>> {
-    let listed = pods.iter().filter(|pod| !pod.status.pod_ip.is_empty() && !pod.is_finished());
+    let listed = pods.iter().filter(|pod| !pod.is_finished()).filter_map(|pod| Some((pod, address(service, pod)?)));
     listed
-        .map(|pod| Backend {
+        .map(|(pod, address)| Backend {
             pod: pod.name(),
-            address: &pod.status.pod_ip,
+            address,
             node: &pod.spec.node_name,
             ready: service.spec.publish_not_ready_addresses || pod.is_ready() && !pod.is_terminating(),
             serving: pod.is_ready(),

@@ -78,6 +78,7 @@ fn check_one(cluster: &Cluster, service: &Found<Service>, verdict: &mut Verdict)
 /// The pods are ready, so the question is whether traffic reaches them. The best-supported suspect speaks for all.
 fn misdirected(chain: &Chain, verdict: &mut Verdict) -> Option<Finding> {
     let suspects = [
+        pods_without_ip::check_family(chain),
         slices_stale::check(chain),
         named_port_missing::check(chain),
         selector_too_broad::check(chain),

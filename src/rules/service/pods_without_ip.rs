@@ -1,11 +1,12 @@
+use super::backends::address;
 use super::chain::Chain;
-use crate::model::{Code, Finding, Severity};
+use crate::model::{Code, Finding, Fix, Severity};
 use crate::rules::words::{count, some};
 
 pub const CODE: Code = Code {
     id: "service.pods-without-ip",
     title: "A Service's pods have no IP address yet",
-    fires: "The selector matches pods, and none has an address: they are not scheduled, or have no network sandbox. It is info while every pod is under two minutes old and has shown no fault.",
+    fires: "The selector matches pods, and none has an address: they are not scheduled, have no network sandbox, or have addresses only outside the Service's IP family. It is info while every pod is under two minutes old and has shown no fault.",
     quiet: "A Pending pod that has an address, which the slices list as not ready.",
     advice: "The labels are fine. Follow the link to the pod finding.",
 };
@@ -31,9 +32,35 @@ pub fn check(chain: &Chain) -> Option<Finding> {
     Some(chain.follow_to_pods(finding))
 }
 
+/// The pods are ready, but in the other IP family, as host-network pods on single-stack nodes can be.
+pub fn check_family(chain: &Chain) -> Option<Finding> {
+    let service = chain.service;
+    let pod = chain.ready_pods().find(|pod| !pod.status.pod_ip.is_empty())?;
+    if chain.backends.ready() > 0 || chain.active_pods().any(|pod| address(service, pod).is_some()) {
+        return None;
+    }
+    let family = service.spec.ip_families.first()?;
+    let fix = "Set the Service's ipFamilyPolicy to PreferDualStack if the cluster is dual-stack, or give the pods an \
+               address of its family. Clients must use a family that the pods have.";
+    let finding = chain
+        .finding(&CODE, Severity::Critical, format_args!("has no endpoints: it is {family} only, and its pods have no {family} address"))
+        .cite(service.cite("spec.ipFamilies[0]"))
+        .cite(pod.cite("status.podIP"))
+        .fix(Fix::advice(fix));
+    Some(finding)
+}
+
 #[cfg(test)]
 mod tests {
     use crate::rules::service::testing::web;
+
+    #[test]
+    fn an_address_of_the_other_family_is_none() {
+        let ipv6 = || web().with("Service", "shop/web", "spec: {ipFamilies: [IPv6]}");
+        assert_eq!(ipv6().slice("shop/web", &[]).codes("service."), [super::CODE.id]);
+        let dual_stack = ipv6().with("Pod", "shop/web-0", "status: {podIPs: [{ip: 10.0.0.5}, {ip: 'fd00::5'}]}");
+        assert_eq!(dual_stack.codes("service."), [""; 0]);
+    }
 
     #[test]
     fn fires_only_for_a_pending_pod_without_an_address() {

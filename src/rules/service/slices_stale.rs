@@ -1,6 +1,6 @@
 use jiff::Timestamp;
 
-use super::backends::Source;
+use super::backends::{Source, address};
 use super::chain::Chain;
 use super::ports;
 use crate::model::{Cluster, Code, Confidence, Finding, Fix, Found, Lease, Meta, Pod, Severity, clock, find};
@@ -40,7 +40,7 @@ pub fn check(chain: &Chain) -> Option<Finding> {
     let differing: Vec<_> = chain
         .active_pods()
         .filter(|pod| {
-            !pod.status.pod_ip.is_empty() && is_listable(pod) && listed_as(pod).unwrap_or(false) != should_be_ready(pod)
+            address(service, pod).is_some() && is_listable(pod) && listed_as(pod).unwrap_or(false) != should_be_ready(pod)
         })
         .collect();
     let has_ghosts = has_all("Pod")

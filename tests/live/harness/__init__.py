@@ -16,7 +16,7 @@ from .case import LiveTest
 from .cluster import Cluster
 from .google_api import GoogleApi
 from .kubelet import Kubelet
-from .objects import custom_resource_definition, deployment, pod, resource, service
+from .objects import custom_resource_definition, deployment, pod, resource, service, with_pod_spec
 from .pod_status import State
 from .programs import COLLECTORS, Collector, inquest
 from .support import Json, wait_until
@@ -41,4 +41,5 @@ __all__ = [
     "resource",
     "service",
     "wait_until",
+    "with_pod_spec",
 ]

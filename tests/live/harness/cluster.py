@@ -5,7 +5,6 @@ import os
 import socket
 import subprocess
 import tempfile
-import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -14,6 +13,7 @@ from typing import Self
 from .control_plane import ControlPlane
 from .kubelet import Kubelet
 from .objects import resource
+from .settle import wait_for_slices, wait_for_workloads
 from .support import Json, wait_until
 
 PRIVATE_HOSTNAME = "control-plane"
@@ -108,22 +108,10 @@ class Cluster:
 
         wait_until(f"{ready} ready and {unready} unready endpoints of {namespace}/{service}", settled)
 
-    def wait_until_quiet(self, namespace: str) -> None:
-        """Until the stand-in kubelet has caught up, and no pod or slice has changed for two seconds."""
-
-        def versions() -> list[tuple[str, bool]]:
-            pods = self.api.items(f"/api/v1/namespaces/{namespace}/pods")
-            slices = self.api.items(f"/apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices")
-            return [(item["metadata"]["resourceVersion"], True) for item in slices] + [
-                (pod["metadata"]["resourceVersion"], not self.kubelet.has_work_on(pod)) for pod in pods
-            ]
-
-        def is_quiet() -> bool:
-            before = versions()
-            time.sleep(2)
-            return all(is_done for _, is_done in before) and versions() == before
-
-        wait_until(f"{namespace} to go quiet", is_quiet)
+    def settle(self) -> None:
+        """Until the controllers have acted on every write so far. Retries after a back-off are not awaited."""
+        wait_for_workloads(self.api, self.kubelet)
+        wait_for_slices(self.api)
 
     def user(self, name: str, role: str | Sequence[Json], namespace: str | None = None) -> Path:
         """A kubeconfig that has only `role` (a ClusterRole's name, or rules), in `namespace` or everywhere."""

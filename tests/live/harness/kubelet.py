@@ -31,6 +31,8 @@ class Kubelet:
         self.previous_logs: dict[tuple[str, str], str] = {}
         self.state_of: Callable[[Json], State] = wanted_state
         """Replace it to make a pod's state follow from its spec, with no annotation."""
+        self.reports_pods = True
+        """Turn it off to write pod statuses yourself. Deleted pods then stay terminating."""
         self._api = dataclasses.replace(api, manager="kubelet")
         self._addresses: dict[str, str] = {}
         self._silent: set[str] = set()
@@ -88,9 +90,6 @@ class Kubelet:
             raise self._failure
         return "deletionTimestamp" not in pod["metadata"] and self._is_reported(pod)
 
-    def has_work_on(self, pod: Json) -> bool:
-        return pod["spec"].get("nodeName") in set(self._addresses) - self._silent and not self.has_settled(pod)
-
     def _is_reported(self, pod: Json) -> bool:
         return self._reported.get(pod["metadata"]["uid"]) == (pod["spec"].get("nodeName"), self.state_of(pod))
 
@@ -111,7 +110,7 @@ class Kubelet:
                     next_heartbeat = time.monotonic() + HEARTBEAT_SECONDS
                     for node in nodes:
                         self._write("PATCH", f"{LEASES}/{node}", {"spec": {"renewTime": now("%Y-%m-%dT%H:%M:%S.%fZ")}})
-                for pod in self._api.items("/api/v1/pods"):
+                for pod in self._api.items("/api/v1/pods") if self.reports_pods else []:
                     if pod["spec"].get("nodeName") in nodes:
                         self._sync(pod)
         except (ApiError, OSError, ValueError) as error:

@@ -47,6 +47,11 @@ def deployment(
     return resource("apps/v1", "Deployment", namespace, name, spec=spec)
 
 
+def with_pod_spec(workload: Json, **fields: object) -> Json:
+    workload["spec"]["template"]["spec"] |= fields
+    return workload
+
+
 def service(namespace: str, name: str, target_port: int | str = "http", **spec: object) -> Json:
     """Selects app=NAME on port 80. Keywords set spec fields, such as `selector` or `type`."""
     defaults = {"selector": {"app": name}, "ports": [{"name": "http", "port": 80, "targetPort": target_port}]}

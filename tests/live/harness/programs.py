@@ -5,7 +5,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from .bundle import Bundle
@@ -13,25 +13,29 @@ from .support import wait_until
 
 COLLECTORS = Path(__file__).resolve().parents[3] / "collectors"
 BASH = shutil.which(os.environ.get("INQUEST_BASH", "bash")) or os.environ["INQUEST_BASH"]
+SCRIPT = (BASH, COLLECTORS / "collect.sh")
 
 # A background job ignores SIGINT, and its children would inherit that and never see `press_ctrl_c`.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-def inquest(*args: str | Path, env: Mapping[str, str] | None = None) -> subprocess.CompletedProcess[str]:
-    """Runs the binary that $INQUEST_BIN names. The caller checks the exit status."""
-    binary = os.environ.get("INQUEST_BIN")
-    if not binary:
+def binary() -> str:
+    if not (path := os.environ.get("INQUEST_BIN")):
         raise RuntimeError("set INQUEST_BIN to the inquest binary to test")
-    return subprocess.run(
-        [binary, *args], env={**os.environ, **(env or {})}, capture_output=True, text=True, check=False
-    )
+    return path
+
+
+def inquest(*args: str | Path) -> subprocess.CompletedProcess[str]:
+    """The caller checks the exit status."""
+    return subprocess.run([binary(), *args], capture_output=True, text=True, check=False)
 
 
 class Collector:
     """A running collect.sh, in a folder of its own under `parent` and its own process group."""
 
-    def __init__(self, parent: Path, *args: str | Path, env: Mapping[str, str]) -> None:
+    def __init__(
+        self, parent: Path, *args: str | Path, env: Mapping[str, str], program: Sequence[str | Path] = SCRIPT
+    ) -> None:
         root = Path(tempfile.mkdtemp(dir=parent))
         self.folder, self.temporary = root / "output", root / "temporary"
         self.folder.mkdir()
@@ -39,7 +43,7 @@ class Collector:
         self._stdout, self._stderr = root / "stdout", root / "stderr"
         with self._stdout.open("wb") as stdout, self._stderr.open("wb") as stderr:
             self.process = subprocess.Popen(
-                [BASH, COLLECTORS / "collect.sh", *args],
+                [*program, *args],
                 cwd=self.folder,
                 env={**os.environ, **env, "TMPDIR": str(self.temporary)},
                 stdin=subprocess.DEVNULL,

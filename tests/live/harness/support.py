@@ -13,13 +13,13 @@ Json = dict[str, Any]
 T = TypeVar("T")
 
 
-def wait_until(what: str, check: Callable[[], T | None], seconds: float = 180) -> T:
+def wait_until(what: str, check: Callable[[], T | None], seconds: float = 300) -> T:
     """Returns the first true result of `check`. The limit is for hangs, not for speed."""
     deadline = time.monotonic() + seconds
     while not (result := check()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"gave up waiting for {what}")
-        time.sleep(0.1)
+        time.sleep(0.2)
     return result
 
 
