@@ -53,6 +53,8 @@ enum Format {
     #[default]
     Text,
     Json,
+    /// For a ticket or a chat
+    Markdown,
 }
 
 impl Args {
@@ -88,6 +90,9 @@ impl View {
         loaded.quote(analysis.evidence_mut())?;
         match self.format {
             Format::Text => output::to_page(|page| render::text::analysis(page, &analysis, self.verbose)),
+            Format::Markdown => {
+                output::to_stdout(|out| out.write_all(render::markdown::analysis(&analysis, self.verbose).as_bytes()))
+            }
             Format::Json => output::to_stdout(|out| render::json::write(out, &analysis)),
         }
     }

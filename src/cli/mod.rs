@@ -13,6 +13,7 @@ mod judging;
 mod man;
 mod output;
 mod reading;
+mod report;
 mod schema;
 mod timeline;
 mod trace;
@@ -50,6 +51,7 @@ enum Command {
     Analyze(analyze::Args),
     Timeline(timeline::Args),
     Diff(diff::Args),
+    Report(report::Args),
     Trace(trace::Args),
     Check(check::Args),
     Inspect(inspect::Args),
@@ -67,6 +69,7 @@ impl Command {
             Self::Analyze(args) => args.run(),
             Self::Timeline(args) => args.run(),
             Self::Diff(args) => args.run(),
+            Self::Report(args) => args.run(),
             Self::Trace(args) => args.run(),
             Self::Check(args) => args.run(),
             Self::Inspect(args) => args.run(),

@@ -24,6 +24,8 @@ pub struct Args {
 enum Document {
     #[value(alias = "check")]
     Analyze,
+    Timeline,
+    Diff,
     Trace,
     Inspect,
     Manifest,
@@ -39,6 +41,8 @@ impl Args {
         let output = SchemaSettings::default().for_serialize().into_generator();
         let schema = match document {
             Document::Analyze => output.into_root_schema_for::<replay::Analysis>(),
+            Document::Timeline => output.into_root_schema_for::<replay::timeline::Timeline>(),
+            Document::Diff => output.into_root_schema_for::<replay::diff::Diff>(),
             Document::Trace => output.into_root_schema_for::<super::trace::Traces>(),
             Document::Inspect => output.into_root_schema_for::<replay::inventory::Inventory>(),
             Document::Manifest => schemars::schema_for!(model::BundleManifest),

@@ -7,8 +7,8 @@ use anyhow::{Context, ensure};
 use jiff::tz::TimeZone;
 
 use super::output;
-use super::reading::InputArgs;
-use crate::model::{Note, clock};
+use super::reading::{InputArgs, Loaded};
+use crate::model::{Note, Snapshot, clock};
 use crate::render::zone::Zone;
 use crate::replay::timeline::{Filter, Timeline, Wanted};
 use crate::{input, render};
@@ -82,6 +82,17 @@ impl ViewArgs {
         Ok(Filter { since, until, namespace: self.namespace.clone(), ..Filter::default() })
     }
 
+    /// A misspelt namespace would otherwise give a report that finds no fault.
+    pub fn check_namespace(&self, loaded: &Loaded) -> anyhow::Result<()> {
+        let Some(name) = &self.namespace else { return Ok(()) };
+        let holds = |snapshot: &Snapshot| snapshot.objects().iter().any(|object| object.namespace() == name);
+        ensure!(
+            loaded.snapshots().iter().rev().any(holds),
+            "the input holds nothing in the namespace {name:?}; `inquest inspect` shows what was collected"
+        );
+        Ok(())
+    }
+
     pub fn read_notes(&self) -> anyhow::Result<Vec<Note>> {
         let files: Result<Vec<_>, _> =
             self.notes.iter().map(|path| input::notes::read(path, self.tz.as_ref())).collect();
@@ -102,6 +113,7 @@ impl Args {
         let filter = Filter { objects: self.objects, all: self.all, ..self.view.filter()? };
         let (notes, zone) = (self.view.read_notes()?, self.view.zone());
         let loaded = self.input.load()?;
+        self.view.check_namespace(&loaded)?;
         let mut timeline = Timeline::new(loaded.snapshots(), &loaded.analyze()?, &notes, &filter);
         if timeline.entries.is_empty() && timeline.hidden == 0 && !timeline.reach.is_empty() {
             output::note("nothing in the input passes the filters; check --object, -n, --since and --until");

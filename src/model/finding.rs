@@ -164,6 +164,11 @@ impl Finding {
         self.state == State::Active && self.severity > Severity::Info
     }
 
+    /// About GKE or a probe log. Such a finding may tell of something that is over.
+    pub fn is_of_cloud(&self) -> bool {
+        self.code.starts_with("gke.") || self.code.starts_with("probe.")
+    }
+
     /// Its own citations, and those of the changes in its history.
     pub fn evidence_mut(&mut self) -> impl Iterator<Item = &mut Evidence> {
         let changes = self.history.iter_mut().flat_map(|episode| [&mut episode.opened_by, &mut episode.closed_by]);

@@ -5,6 +5,8 @@ pub mod diff;
 pub mod inventory;
 pub mod json;
 pub mod sarif;
+pub mod markdown;
+pub mod report;
 pub mod terminal;
 pub mod text;
 pub mod timeline;

@@ -36,15 +36,19 @@ pub fn sentence(entry: &Entry, zone: &Zone) -> String {
     }
 }
 
+/// The subject, unless the summary starts with it or is the user's own.
+pub fn subject(entry: &Entry) -> Option<String> {
+    Some(entry.subject.to_string())
+        .filter(|subject| entry.source != Source::Note && !entry.summary.starts_with(subject))
+}
+
 pub fn text(page: &mut Page, timeline: &Timeline, zone: &Zone, verbose: bool) -> io::Result<()> {
     let day_of = |entry: &&Entry| format!("{} {}", zone.date(entry.when.time), zone.name(entry.when.time));
     for (day, entries) in &timeline.entries.iter().chunk_by(day_of) {
         page.line(BOLD, day)?;
         for entry in entries {
             let time = format!("{:1}{}", bound_sign(entry), zone.clock(entry.when.time));
-            let names_itself =
-                matches!(entry.source, Source::Note) || entry.summary.starts_with(&entry.subject.to_string());
-            let subject = if names_itself { String::new() } else { format!("{}: ", entry.subject) };
+            let subject = subject(entry).map(|subject| format!("{subject}: ")).unwrap_or_default();
             let text = format!("{subject}{}", sentence(entry, zone));
             page.field((style(entry.level), &time), (entry.source.as_str(), SOURCE), text)?;
             for cited in entry.evidence.iter().filter(|_| verbose) {

@@ -55,6 +55,11 @@ impl Source {
         self.facts().0
     }
 
+    /// Cloud records, probe logs and notes: few, and collected because they bear on the incident.
+    pub fn is_outside_cluster(self) -> bool {
+        self <= Self::Disk || self == Self::Probe
+    }
+
     pub fn limit(self) -> &'static str {
         self.facts().1
     }

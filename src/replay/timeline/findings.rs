@@ -13,7 +13,7 @@ pub fn map(analysis: &Analysis, sink: &mut Sink) {
         };
         let summary = || format!("{} [{}]", finding.summary, finding.code);
         // The cloud's findings retell operations and probes, which have entries of their own.
-        let is_retold = ["gke.", "probe."].iter().any(|family| finding.code.starts_with(family));
+        let is_retold = finding.is_of_cloud();
         if let Some(since) = finding.since.filter(|_| finding.history.is_empty() && !is_retold) {
             add(finding.severity.into(), When::bounded(None, since), summary());
         }

@@ -7,7 +7,10 @@ mod entry;
 mod events;
 mod findings;
 mod fold;
+mod gke;
+mod keys;
 mod nodes;
+mod probes;
 mod rollouts;
 mod sink;
 #[cfg(test)]
@@ -16,15 +19,17 @@ mod writes;
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::entry::{Entry, Level, Source};
+pub use self::probes::answers;
 use self::sink::Sink;
 pub use self::sink::{Filter, Wanted};
 use super::{Analysis, changes};
-use crate::model::{Evidence, Gap, Note, Snapshot, Subject, When};
+use crate::model::{Cluster, Evidence, Gap, Note, Snapshot, Subject, When};
 
 /// The output of `timeline`.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -62,6 +67,12 @@ impl Timeline {
         conditions::map(snapshots, &mut sink);
         containers::map(snapshots, &mut sink);
         events::map(snapshots, &mut sink);
+        keys::map(snapshots, &mut sink);
+        if let Some((latest, earlier)) = snapshots.split_last() {
+            let cluster = Cluster::new(latest, earlier);
+            gke::map(&cluster, &mut sink);
+            probes::map(&cluster, &mut sink);
+        }
         findings::map(analysis, &mut sink);
         for note in notes {
             let entry = Entry::new(
@@ -102,6 +113,10 @@ fn gaps(snapshots: &[Snapshot], analysis: &Analysis) -> Vec<Gap> {
             "who wrote what",
             "the objects have no managedFields; dump them with --show-managed-fields",
         ));
+    }
+    let untimed = snapshots.iter().flat_map(|snapshot| &snapshot.cloud.probes).filter(|log| log.span().is_none());
+    for name in untimed.map(|log| log.name()).unique() {
+        gaps.push(Gap::new(name, "its samples have no times, so they cannot be placed on the timeline"));
     }
     if snapshots.len() == 1 {
         gaps.push(Gap::new(

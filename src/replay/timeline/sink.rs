@@ -54,10 +54,14 @@ impl Filter {
             && (self.objects.is_empty() || self.objects.iter().any(is_wanted))
     }
 
+    /// Whether a stretch of time, open where a bound is not known, reaches into the period.
+    pub fn overlaps(&self, start: Option<Timestamp>, end: Option<Timestamp>) -> bool {
+        self.since.zip(end).is_none_or(|(since, end)| end >= since)
+            && self.until.zip(start).is_none_or(|(until, start)| start.as_second() <= until.as_second())
+    }
+
     fn admits_entry(&self, entry: &Entry) -> bool {
-        let earliest = entry.when.after.unwrap_or(entry.when.time);
-        self.since.is_none_or(|since| entry.end() >= since)
-            && self.until.is_none_or(|until| earliest <= until)
+        self.overlaps(entry.when.after.or(Some(entry.when.time)), Some(entry.end()))
             && (entry.source == Source::Note || self.admits(&entry.subject) || self.admits(entry.top()))
     }
 }
@@ -88,7 +92,8 @@ impl<'a> Sink<'a> {
         if !self.filter.admits_entry(&entry) {
             return;
         }
-        let is_old = Some(entry.end()) < self.recent && entry.level < Level::Warning && entry.source != Source::Note;
+        let is_old =
+            Some(entry.end()) < self.recent && entry.level < Level::Warning && !entry.source.is_outside_cluster();
         if is_old && !self.with_findings.contains(entry.top()) {
             entry.level = Level::Routine;
         }

@@ -1,0 +1,80 @@
+//! A report as one page that makes no request.
+
+use askama::Template;
+use base64::Engine;
+use itertools::Itertools;
+use sha2::{Digest, Sha256};
+
+use super::Report;
+use super::chart::{self, Chart};
+use crate::model::Confidence;
+use crate::render::terminal::inert;
+use crate::render::timeline;
+use crate::replay::timeline::Entry;
+
+const STYLES: [&str; 2] = [include_str!("../../../templates/page.css"), include_str!("../../../templates/chart.css")];
+const SCRIPT: &str = include_str!("../../../templates/report.js");
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Page<'a> {
+    report: &'a Report<'a>,
+    chart: Option<Chart<'a>>,
+    lines: Vec<Line<'a>>,
+    sources: Vec<&'static str>,
+    style: String,
+    script: String,
+    /// Lets this script run, and no other.
+    script_hash: String,
+}
+
+/// A row of the timeline.
+struct Line<'a> {
+    entry: &'a Entry,
+    /// Its number among the turning points.
+    moment: Option<usize>,
+    time: String,
+    subject: Option<String>,
+    text: String,
+    /// Its earliest and latest time, on the chart's scale.
+    from: f64,
+    to: f64,
+}
+
+impl Report<'_> {
+    pub fn html(&self) -> askama::Result<String> {
+        let (facts, clock) = (self.facts, &self.clock);
+        let origin = facts.window.map(|window| window.from).unwrap_or_default();
+        let lines = facts.entries().iter().enumerate().map(|(index, entry)| Line {
+            entry,
+            moment: facts.moments.iter().position(|moment| *moment == index).map(|position| position + 1),
+            time: format!("{}{}", timeline::bound_sign(entry), clock.time(entry.when.time)),
+            subject: timeline::subject(entry),
+            text: timeline::sentence(entry, &clock.zone),
+            from: chart::seconds(origin, entry.when.after.unwrap_or(entry.when.time)),
+            to: chart::seconds(origin, entry.end()),
+        });
+        let script = SCRIPT.lines().join("\n");
+        let page = Page {
+            report: self,
+            chart: Chart::new(facts, clock),
+            lines: lines.collect(),
+            sources: facts.entries().iter().map(|entry| entry.source.as_str()).sorted().dedup().collect(),
+            style: STYLES.concat(),
+            script_hash: base64::prelude::BASE64_STANDARD.encode(Sha256::digest(&script)),
+            script,
+        };
+        // The template escapes markup. This spells out the characters that would reorder or hide text.
+        Ok(page.render()?.lines().map(|line| format!("{}\n", inert(line))).collect())
+    }
+}
+
+impl Page<'_> {
+    fn doubt(&self, confidence: &Confidence) -> Option<&'static str> {
+        (*confidence != Confidence::Confirmed).then(|| confidence.as_str())
+    }
+
+    fn offset(&self) -> i32 {
+        self.report.clock.zone.offset(self.report.clock.now.unwrap_or_default())
+    }
+}

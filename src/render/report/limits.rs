@@ -1,0 +1,83 @@
+//! What a report rests on, and what that cannot tell.
+
+use itertools::Itertools;
+
+use super::phrases::Clock;
+use crate::input::Integrity;
+use crate::model::{Gap, clock};
+use crate::replay::inventory::BundleFacts;
+use crate::replay::postmortem::Postmortem;
+use crate::rules::gke::story::Outcome;
+use crate::rules::words::{count, some};
+
+const GAPS: usize = 20;
+
+pub fn byline(facts: &Postmortem, clock: &Clock) -> Vec<String> {
+    let captured = match facts.captures[..] {
+        [] => None,
+        [only] => Some(format!("1 snapshot, {}", clock.zone.long(only))),
+        [first, .., last] => {
+            let (date, from, to) = (clock.zone.date(first), clock.zone.clock(first), clock.zone.near(first, last));
+            Some(format!("{} snapshots, {date} {from} to {to} {}", facts.captures.len(), clock.zone_name()))
+        }
+    };
+    [facts.analysis.cluster.clone(), facts.analysis.server_version.clone(), captured].into_iter().flatten().collect()
+}
+
+/// Gaps with one reason share a line.
+fn grouped<'a>(gaps: impl Iterator<Item = &'a Gap>) -> Vec<String> {
+    let gaps = gaps.unique().collect_vec();
+    let by_reason = gaps.iter().into_group_map_by(|gap| &gap.reason);
+    let reasons = gaps.iter().map(|gap| &gap.reason).unique().take(GAPS);
+    let lines = reasons.map(|reason| format!("{}: {reason}", some(by_reason[reason].iter().map(|gap| &gap.about))));
+    let more = (by_reason.len() > GAPS)
+        .then(|| format!("{} more; `inquest analyze --verbose` lists them", by_reason.len() - GAPS));
+    lines.chain(more).collect()
+}
+
+pub fn damage(facts: &Postmortem) -> Vec<String> {
+    grouped(facts.analysis.gaps.iter().filter(|gap| gap.damage))
+}
+
+pub fn unknowns(facts: &Postmortem) -> Vec<String> {
+    let mut unknowns = Vec::new();
+    if facts.probes.is_empty() {
+        unknowns.push(
+            "What users saw: there is no probe log, and endpoints show only whether a request could be served".into(),
+        );
+    }
+    if let Some(longest) = facts.captures.iter().tuple_windows().map(|(a, b)| clock::seconds_between(*a, *b)).max() {
+        unknowns.push(format!(
+            "What came and went between two snapshots, which are up to {} apart",
+            clock::duration(longest)
+        ));
+    }
+    if facts.stories.shown.iter().any(|story| story.triggers().any(|change| change.by.is_some())) {
+        unknowns.push("Which person made a change: Kubernetes records the tool that wrote a field, and only the API server's audit log names the caller".into());
+    }
+    let is_called_off = |outcome| matches!(outcome, Outcome::Cancelled | Outcome::RollingBack | Outcome::RolledBack);
+    if facts.upgrades.iter().any(|upgrade| is_called_off(upgrade.outcome)) {
+        unknowns.push("Why the upgrade was called off: GKE records the call and no reason".into());
+    }
+    unknowns.extend(facts.upgrades.iter().flat_map(|upgrade| &upgrade.unknown).unique().cloned());
+    unknowns.extend(grouped(facts.analysis.gaps.iter().chain(&facts.timeline.gaps).filter(|gap| !gap.damage)));
+    let hidden = facts.analysis.hidden.iter();
+    unknowns.extend(hidden.map(|hidden| format!("Left out: {} {}", count(hidden.count, "finding"), hidden.reason)));
+    unknowns
+}
+
+pub fn integrity(bundles: &[BundleFacts]) -> Vec<String> {
+    let of_bundle = |bundle: &BundleFacts| {
+        let (name, files) = (
+            bundle.input.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or_default(),
+            bundle.checksums.len(),
+        );
+        let stopped = if bundle.interrupted { "; the collection was interrupted" } else { "" };
+        match bundle.checksums.values().filter(|state| !matches!(state, Integrity::Intact)).count() {
+            0 => format!("{name}: all {files} files match the SHA-256 in its manifest{stopped}"),
+            faulty => format!("{name}: {faulty} of {files} files do not match its manifest{stopped}"),
+        }
+    };
+    let otherwise = |_| "The input has no manifest, so no checksum could be checked".into();
+    bundles.iter().map(of_bundle).pad_using(1, otherwise).collect()
+}

@@ -1,0 +1,60 @@
+//! A postmortem in words. Both formats show the same draft: `html` as a page, `markdown` for a ticket.
+
+mod actions;
+mod chart;
+mod html;
+mod limits;
+mod markdown;
+mod mermaid;
+mod phrases;
+mod story;
+mod summary;
+#[cfg(test)]
+mod tests;
+
+use self::actions::Action;
+use self::phrases::{Clock, ImpactRow};
+use self::story::Cause;
+use self::summary::Summary;
+use super::zone::Zone;
+use crate::replay::inventory::BundleFacts;
+use crate::replay::postmortem::Postmortem;
+
+pub struct Report<'a> {
+    facts: &'a Postmortem,
+    clock: Clock,
+    pub summary: Summary,
+    /// The cluster, and what was captured of it.
+    byline: Vec<String>,
+    impacts: Vec<ImpactRow<'a>>,
+    /// What else is known of the impact, or why none is claimed.
+    impact_notes: Vec<String>,
+    causes: Vec<Cause<'a>>,
+    resolution: Vec<story::Link<'a>>,
+    actions: Vec<Action<'a>>,
+    damage: Vec<String>,
+    unknowns: Vec<String>,
+    integrity: Vec<String>,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(facts: &'a Postmortem, bundles: &[BundleFacts], zone: Zone, title: Option<String>) -> Self {
+        let clock = Clock { zone, now: facts.analysis.at };
+        let mut summary = Summary::new(facts, &clock);
+        summary.title = title.unwrap_or(summary.title);
+        Self {
+            summary,
+            byline: limits::byline(facts, &clock),
+            impacts: facts.impacts.shown.iter().map(|impact| clock.impact_row(impact)).collect(),
+            impact_notes: summary::impact_notes(facts, &clock),
+            causes: facts.stories.shown.iter().map(|story| Cause::new(story, &clock)).collect(),
+            resolution: story::resolution(facts, &clock),
+            actions: actions::all(facts),
+            damage: limits::damage(facts),
+            unknowns: limits::unknowns(facts),
+            integrity: limits::integrity(bundles),
+            facts,
+            clock,
+        }
+    }
+}

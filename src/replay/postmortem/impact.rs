@@ -1,0 +1,222 @@
+//! What the evidence shows to have failed, from when to when. Nothing here is inferred from a cause.
+
+use foldhash::HashMap;
+use itertools::Itertools;
+use jiff::Timestamp;
+
+use super::focus::Focus;
+use crate::model::cloud::{Outage, ProbeLog};
+use crate::model::*;
+use crate::replay::availability::{Availability, Run};
+use crate::replay::timeline::{self, Filter};
+use crate::rules::gke::sources;
+use crate::rules::words::count;
+
+pub struct Impact {
+    pub subject: Subject,
+    pub harm: Harm,
+    /// None for a probe log without times.
+    pub start: Option<When>,
+    /// None if it was not seen to end.
+    pub end: Option<When>,
+    pub last_seen: Option<Timestamp>,
+    /// Ingresses and routes that lead to it.
+    pub affects: Vec<Subject>,
+    pub evidence: Vec<Evidence>,
+}
+
+pub enum Harm {
+    NoEndpoints {
+        is_recorded: bool,
+    },
+    /// How many samples failed, and with which answers.
+    FailedSamples(String),
+    /// The summary of a critical finding on a Service or a route that still has endpoints.
+    Unreachable(String),
+}
+
+impl Impact {
+    /// The least that it lasted, in seconds, and the most if both ends are bounded.
+    pub fn seconds(&self) -> Option<(i64, Option<i64>)> {
+        let start = self.start?;
+        let between = |from: Timestamp, to: Timestamp| (to.as_second() - from.as_second()).max(0);
+        let least = between(start.time, self.end.and_then(When::earliest).max(self.last_seen)?);
+        Some((least, start.earliest().zip(self.end).map(|(from, end)| between(from, end.time))))
+    }
+}
+
+/// A Service that lost some of its ready endpoints and kept others.
+pub struct Dip {
+    pub service: Subject,
+    pub from: usize,
+    pub to: usize,
+    pub when: When,
+}
+
+/// A probe log as a whole.
+pub struct Probed {
+    pub name: String,
+    pub samples: usize,
+    pub failed: usize,
+    pub span: Option<(Timestamp, Timestamp)>,
+}
+
+fn by_subject(findings: &[Finding]) -> HashMap<&Subject, Vec<&Finding>> {
+    let mut index: HashMap<_, Vec<_>> = HashMap::default();
+    findings.iter().for_each(|finding| index.entry(&finding.subject).or_default().push(finding));
+    index
+}
+
+/// An outage neither starts before the change that opened its finding, nor ends before the one that closed it.
+pub fn sharpen(availability: &mut Availability, findings: &[Finding]) {
+    for finding in
+        findings.iter().filter(|finding| finding.code.starts_with("service.") && finding.severity == Severity::Critical)
+    {
+        let Some(runs) = availability.get_mut(&finding.subject) else { continue };
+        let mut was_down = false;
+        for run in runs {
+            let is_down = run.ready == 0;
+            if std::mem::replace(&mut was_down, is_down) == is_down {
+                continue;
+            }
+            let changes = finding
+                .history
+                .iter()
+                .filter_map(|episode| if is_down { &episode.opened_by } else { &episode.closed_by }.as_ref());
+            let bounds = changes.filter_map(|change| change.when.earliest());
+            run.began = match (run.began.after, finding.since) {
+                (Some(after), _) => {
+                    narrowed(run.began, bounds.filter(|bound| (after..=run.began.time).contains(bound)).max())
+                }
+                (None, Some(since)) if is_down => When::bounded(None, since.min(run.began.time)),
+                (None, _) => run.began,
+            };
+        }
+    }
+}
+
+fn narrowed(when: When, earliest: Option<Timestamp>) -> When {
+    if earliest == Some(when.time) {
+        When::exact(when.time)
+    } else {
+        When::bounded(earliest.max(when.after), when.time)
+    }
+}
+
+/// Those that were seen to begin come first: a Service that was down all along may have been so for years.
+pub fn all(cluster: &Cluster, availability: &Availability, findings: &[Finding], filter: &Filter) -> Vec<Impact> {
+    let findings_of = by_subject(findings);
+    let mut impacts = Vec::new();
+    for (service, runs) in availability {
+        impacts.extend(outages(service, runs, findings_of.get(service).map_or(&[], Vec::as_slice)));
+    }
+    let is_down = |finding: &Finding| {
+        finding.code.starts_with("service.")
+            && availability.get(&finding.subject).is_some_and(|runs| runs.iter().any(|run| run.ready == 0))
+    };
+    let serves =
+        |finding: &&Finding| ["service.", "lb.", "route."].iter().any(|family| finding.code.starts_with(family));
+    let critical =
+        findings.iter().filter(serves).filter(|finding| finding.severity == Severity::Critical && !is_down(finding));
+    impacts.extend(critical.flat_map(|finding| unreachable(finding, cluster.at)));
+    for log in sources::probes(cluster) {
+        impacts.extend(log.outages().into_iter().map(|outage| failed_samples(log, outage)));
+    }
+    impacts.retain(|impact| {
+        let (start, end) =
+            (impact.start.map(|start| start.after.unwrap_or(start.time)), impact.end.map(|end| end.time));
+        filter.admits(&impact.subject) && filter.overlaps(start, end)
+    });
+    impacts.sort_by_key(|impact| {
+        (impact.start.and_then(When::earliest).is_none(), std::cmp::Reverse(impact.start.map(|start| start.time)))
+    });
+    impacts
+}
+
+fn outages(service: &Subject, runs: &[Run], findings: &[&Finding]) -> Vec<Impact> {
+    let own = || findings.iter().filter(|finding| finding.code.starts_with("service."));
+    let is_faulty = own().any(|finding| finding.severity > Severity::Info);
+    // An empty Service is no outage if it was never seen to serve, or if rules take it to be meant.
+    let down = runs
+        .iter()
+        .enumerate()
+        .filter(|(index, run)| run.ready == 0 && (is_faulty || *index > 0 && own().next().is_none()));
+    let impact = |(index, run): (usize, &Run)| {
+        let (before, after) = (runs[..index].last(), runs.get(index + 1));
+        Impact {
+            subject: service.clone(),
+            harm: Harm::NoEndpoints { is_recorded: run.is_recorded },
+            start: Some(run.began),
+            end: after.map(|after| after.began),
+            last_seen: Some(run.last_seen),
+            affects: own().flat_map(|finding| &finding.affects).unique().cloned().collect(),
+            evidence: [before, Some(run), after].into_iter().flatten().map(|run| run.evidence.clone()).collect(),
+        }
+    };
+    down.map(impact).collect()
+}
+
+fn unreachable(finding: &Finding, at: Option<Timestamp>) -> Vec<Impact> {
+    let impact = |start, end, last_seen| Impact {
+        subject: finding.subject.clone(),
+        harm: Harm::Unreachable(finding.summary.clone()),
+        start,
+        end,
+        last_seen,
+        affects: finding.affects.clone(),
+        evidence: finding.evidence.iter().take(3).cloned().collect(),
+    };
+    if finding.history.is_empty() {
+        return vec![impact(finding.since.or(at).map(|since| When::bounded(None, since)), None, at)];
+    }
+    let of_episode = |episode: &Episode| {
+        let earliest = |change: &Option<Change>| change.as_ref().and_then(|change| change.when.earliest());
+        let since = finding.since.filter(|since| Some(*since) > episode.last_clear && *since < episode.first_seen);
+        let start = When::bounded(episode.last_clear, since.unwrap_or(episode.first_seen));
+        let end = episode
+            .resolved
+            .map(|resolved| narrowed(When::bounded(Some(episode.last_seen), resolved), earliest(&episode.closed_by)));
+        impact(Some(narrowed(start, earliest(&episode.opened_by))), end, Some(episode.last_seen))
+    };
+    finding.history.iter().map(of_episode).collect()
+}
+
+fn failed_samples(log: &ProbeLog, outage: Outage) -> Impact {
+    let span = outage.span();
+    let samples = [outage.before, outage.failed.first(), outage.failed.last(), outage.after];
+    Impact {
+        subject: log.subject(),
+        harm: Harm::FailedSamples(format!(
+            "{} ({})",
+            count(outage.failed.len(), "failed sample"),
+            timeline::answers(outage.failed)
+        )),
+        start: span.map(|(first, _)| When::bounded(outage.before.and_then(|good| good.time), first)),
+        end: outage.after.and_then(|good| good.time).map(|time| When::bounded(span.map(|(_, last)| last), time)),
+        last_seen: span.map(|(_, last)| last),
+        affects: Vec::new(),
+        evidence: samples.into_iter().flatten().map(|sample| log.cite(sample)).dedup().collect(),
+    }
+}
+
+/// Each touched Service's deepest fall that left it an endpoint.
+pub fn dips(availability: &Availability, focus: &Focus) -> Vec<Dip> {
+    let deepest = |service: &Subject| {
+        let falls =
+            availability.get(service)?.iter().tuple_windows().filter(|(from, to)| (1..from.ready).contains(&to.ready));
+        let (_, to) = falls.min_by_key(|(_, to)| to.ready)?;
+        let usual = availability[service].first()?.ready;
+        (to.ready < usual).then(|| Dip { service: service.clone(), from: usual, to: to.ready, when: to.began })
+    };
+    focus.services.iter().filter_map(deepest).collect()
+}
+
+pub fn probes(cluster: &Cluster) -> Vec<Probed> {
+    let probed = |log: &ProbeLog| Probed {
+        name: log.name().into(),
+        samples: log.samples.len(),
+        failed: log.samples.iter().filter(|sample| sample.failed).count(),
+        span: log.span(),
+    };
+    sources::probes(cluster).into_iter().map(probed).collect()
+}

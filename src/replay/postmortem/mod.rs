@@ -1,0 +1,116 @@
+//! The facts of a postmortem, cut down to what the incident touched so that a large cluster gives a small report.
+
+mod focus;
+mod impact;
+mod lanes;
+mod moments;
+mod stories;
+
+use itertools::Itertools;
+use jiff::Timestamp;
+
+use self::focus::Focus;
+pub use self::focus::Window;
+pub use self::impact::{Dip, Harm, Impact, Probed};
+pub use self::lanes::{Lane, Phase, Tone};
+pub use self::stories::Story;
+use super::timeline::{Entry, Filter, Timeline};
+use super::{Analysis, availability};
+use crate::model::{Cluster, Evidence, Finding, Note, Severity, Snapshot};
+use crate::rules::gke::story::{self, Upgrade};
+
+/// The first few of a list, and how many were left out.
+pub struct Cut<T> {
+    pub shown: Vec<T>,
+    pub more: usize,
+}
+
+impl<T> Cut<T> {
+    fn new(items: impl IntoIterator<Item = T>, most: usize) -> Self {
+        let mut items = items.into_iter();
+        Self { shown: items.by_ref().take(most).collect(), more: items.count() }
+    }
+}
+
+pub struct Postmortem {
+    /// Its evidence is not quoted; the findings that are shown are copied below.
+    pub analysis: Analysis,
+    pub captures: Vec<Timestamp>,
+    /// The stretch of time that the chart opens on.
+    pub window: Option<Window>,
+    /// The one that did most harm first.
+    pub stories: Cut<Story>,
+    /// Active findings that are only worth knowing.
+    pub asides: Cut<Finding>,
+    /// The upgrades that the capture overlaps, or else the last one.
+    pub upgrades: Vec<Upgrade>,
+    pub impacts: Cut<Impact>,
+    pub dips: Cut<Dip>,
+    pub probes: Vec<Probed>,
+    /// How many Services' endpoints could be counted.
+    pub services: usize,
+    pub timeline: Timeline,
+    /// Entries that are neither routine nor shown.
+    pub omitted: usize,
+    /// The turning points, as indexes into the timeline's entries.
+    pub moments: Vec<usize>,
+    pub lanes: Cut<Lane>,
+}
+
+impl Postmortem {
+    /// None if there is no snapshot.
+    pub fn new(snapshots: &[Snapshot], analysis: Analysis, notes: &[Note], filter: &Filter) -> Option<Self> {
+        let (latest, earlier) = snapshots.split_last()?;
+        let cluster = Cluster::new(latest, earlier);
+        let captures: Vec<_> = snapshots.iter().filter_map(|snapshot| snapshot.at).collect();
+        let mut timeline = Timeline::new(snapshots, &analysis, notes, filter);
+
+        let mut availability = availability::of(snapshots);
+        availability.retain(|service, _| filter.admits(service));
+        impact::sharpen(&mut availability, &analysis.findings);
+        let impacts = impact::all(&cluster, &availability, &analysis.findings, filter);
+        let (stories, asides) = stories::of(&analysis.findings, &impacts, &timeline.entries, filter);
+        let impacts = Cut::new(impacts, 20);
+        let upgrades = focus::upgrades(story::upgrades(&cluster), &captures, filter);
+
+        let window = focus::window(&captures, &stories.shown, &impacts.shown, &upgrades, &timeline.entries, filter);
+        let focus = Focus::new(snapshots, &stories.shown, &impacts.shown, &upgrades, filter);
+        let (moments, omitted) = moments::select(&mut timeline.entries, &focus, &stories.shown, window);
+        Some(Self {
+            lanes: lanes::all(&cluster, &focus, &availability, &upgrades),
+            dips: Cut::new(impact::dips(&availability, &focus), 5),
+            probes: impact::probes(&cluster),
+            services: availability.len(),
+            analysis,
+            captures,
+            window,
+            stories,
+            asides,
+            upgrades,
+            impacts,
+            timeline,
+            omitted,
+            moments,
+        })
+    }
+
+    /// The stories that did harm; failing that the critical ones; failing that all.
+    pub fn leading_stories(&self) -> Vec<&Story> {
+        let rank = |story: &&Story| (story.did_harm, story.did_harm || story.severity == Severity::Critical);
+        self.stories.shown.iter().max_set_by_key(rank)
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.timeline.entries
+    }
+
+    /// The citations that are shown.
+    pub fn evidence_mut(&mut self) -> impl Iterator<Item = &mut Evidence> {
+        let phases = self.lanes.shown.iter_mut().flat_map(|lane| &mut lane.phases);
+        (self.stories.shown.iter_mut().flat_map(Story::evidence_mut))
+            .chain(self.impacts.shown.iter_mut().flat_map(|impact| &mut impact.evidence))
+            .chain(phases.flat_map(|phase| &mut phase.evidence))
+            .chain(self.upgrades.iter_mut().flat_map(Upgrade::evidence_mut))
+            .chain(self.timeline.evidence_mut())
+    }
+}

@@ -1,0 +1,71 @@
+//! Which entries a report lists, and which of them are the turning points.
+
+use foldhash::HashSet;
+use itertools::Itertools;
+
+use super::Story;
+use super::focus::{Focus, Window};
+use crate::replay::timeline::{Entry, Level, Source};
+
+const ENTRIES: usize = 300;
+const MOMENTS: usize = 10;
+
+/// Cuts the entries down. Gives the indexes of the turning points, and how many entries were left out.
+pub fn select(
+    entries: &mut Vec<Entry>,
+    focus: &Focus,
+    stories: &[Story],
+    window: Option<Window>,
+) -> (Vec<usize>, usize) {
+    let is_inside = |entry: &Entry| window.is_none_or(|window| window.overlaps(entry.when.time, entry.end()));
+    let is_touched = |entry: &Entry| entry.source.is_outside_cluster() || focus.contains(entry.top());
+    let moments = turning_points(entries, stories, |entry| is_inside(entry) && is_touched(entry));
+    let rank = |index: usize, entry: &Entry| match (is_touched(entry), is_inside(entry)) {
+        _ if moments.contains(&index) || entry.source == Source::Note => Some(0),
+        (true, true) => Some(if entry.level > Level::Info { 1 } else { 2 }),
+        (false, true) if entry.level > Level::Info => Some(3),
+        (false, true) if stories.is_empty() || matches!(entry.source, Source::Snapshot | Source::Rollout) => Some(4),
+        (true, false) => Some(5),
+        (false, _) => None,
+    };
+    let ranked = entries.iter().enumerate().rev().filter_map(|(index, entry)| Some((rank(index, entry)?, index)));
+    let kept = ranked.sorted_by_key(|(rank, _)| *rank).take(ENTRIES).map(|(_, index)| index).sorted().collect_vec();
+    let omitted = entries.len() - kept.len();
+    *entries = kept.iter().map(|&index| entries[index].clone()).collect();
+    (kept.iter().positions(|index| moments.contains(index)).collect(), omitted)
+}
+
+fn turning_points(entries: &[Entry], stories: &[Story], is_candidate: impl Fn(&Entry) -> bool) -> HashSet<usize> {
+    let changes = stories
+        .iter()
+        .flat_map(|story| story.triggers().chain(story.remedies()))
+        .map(|change| (&change.subject, change.when));
+    let lead_ups = stories.iter().filter_map(|story| story.lead_up.as_ref()).map(|entry| (&entry.subject, entry.when));
+    let changes: HashSet<_> = changes.chain(lead_ups).collect();
+    let roots: HashSet<_> = stories.iter().map(|story| &story.root.subject).collect();
+    let candidates = entries.iter().enumerate().filter(|(_, entry)| is_candidate(entry)).collect_vec();
+    let is_turn = |entry: &Entry| match entry.source {
+        Source::Snapshot | Source::Probe => matches!(entry.level, Level::Critical | Level::Recovery),
+        Source::Condition => entry.subject.kind == "Node" && entry.level > Level::Info,
+        _ => false,
+    };
+    let has_turn: HashSet<_> =
+        candidates.iter().filter(|(_, entry)| is_turn(entry)).map(|(_, entry)| &entry.subject).collect();
+    let mut first_of = HashSet::default();
+    let ranked = candidates.iter().filter_map(|&(index, entry)| {
+        let is_change = matches!(entry.source, Source::Write | Source::Cordon | Source::Rollout | Source::Snapshot);
+        let rank = match entry.source {
+            _ if is_change && changes.contains(&(&entry.subject, entry.when)) => 0,
+            Source::Operation | Source::Audit => 1,
+            _ if is_turn(entry) => 1,
+            Source::Note | Source::Key => 2,
+            Source::Finding if !has_turn.contains(&entry.subject) && entry.subject.kind != "NodePool" => {
+                if roots.contains(&entry.subject) { 3 } else { 4 }
+            }
+            Source::Container if entry.level == Level::Warning && first_of.insert(entry.top()) => 5,
+            _ => return None,
+        };
+        Some((rank, index))
+    });
+    ranked.k_smallest(MOMENTS).map(|(_, index)| index).collect()
+}

@@ -1,0 +1,111 @@
+//! The root causes that a report tells of, each with its symptoms and what led up to it.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+use itertools::Itertools;
+
+use super::{Cut, Impact};
+use crate::model::*;
+use crate::replay::causes::{Forest, Tree};
+use crate::replay::timeline::{Entry, Filter, Source};
+
+const STORIES: usize = 12;
+const SYMPTOMS: usize = 12;
+const CITED: usize = 8;
+const EPISODES: usize = 5;
+
+/// States that an upgrade passes through. Once they are over, its own story tells of them.
+const PASSING: [&str; 5] = [
+    "gke.upgrade-in-progress",
+    "gke.upgrade-cancelled",
+    "gke.rollback-window-open",
+    "gke.rollback-window-closed",
+    "gke.rollback-unsupported",
+];
+
+pub struct Story {
+    pub root: Finding,
+    /// The worst among the root and its symptoms.
+    pub severity: Severity,
+    /// One of its findings is about something that the evidence shows to have failed.
+    pub did_harm: bool,
+    /// Each with its depth below the root, from 1. Their evidence is not quoted.
+    pub symptoms: Cut<(Finding, usize)>,
+    /// Where no snapshot shows the change that opened it: the last known change to its subject before it began.
+    pub lead_up: Option<Entry>,
+}
+
+impl Story {
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        [&self.root].into_iter().chain(self.symptoms.shown.iter().map(|(symptom, _)| symptom))
+    }
+
+    pub fn triggers(&self) -> impl Iterator<Item = &Change> {
+        self.root.history.iter().filter_map(|episode| episode.opened_by.as_ref())
+    }
+
+    pub fn remedies(&self) -> impl Iterator<Item = &Change> {
+        self.root.history.iter().filter_map(|episode| episode.closed_by.as_ref())
+    }
+
+    /// Whether it is about GKE or a probe log, and not about an object in the cluster.
+    pub fn is_of_cloud(&self) -> bool {
+        self.root.is_of_cloud()
+    }
+
+    pub(super) fn evidence_mut(&mut self) -> impl Iterator<Item = &mut Evidence> {
+        self.root.evidence_mut().chain(self.lead_up.iter_mut().flat_map(|entry| &mut entry.evidence))
+    }
+}
+
+/// The stories, and the findings that are only worth knowing.
+pub fn of(findings: &[Finding], impacts: &[Impact], entries: &[Entry], filter: &Filter) -> (Cut<Story>, Cut<Finding>) {
+    let members = |tree: &Tree| tree.members().map(|index| &findings[index]).collect_vec();
+    let severity = |tree: &Tree| members(tree).iter().map(|finding| finding.severity).max().unwrap_or(Severity::Info);
+    let is_wanted = |tree: &Tree| {
+        let root = &findings[tree.root];
+        let (start, end) = (
+            root.history.first().and_then(|episode| episode.last_clear),
+            root.history.last().and_then(|episode| episode.resolved),
+        );
+        let has_passed = root.state == State::Resolved && PASSING.contains(&root.code) && tree.symptoms.is_empty();
+        !has_passed
+            && filter.overlaps(start, end)
+            && members(tree).iter().any(|finding| filter.admits(&finding.subject))
+    };
+    let trees = Forest::new(findings).trees.into_iter().filter(is_wanted);
+    let (mut loud, quiet): (Vec<_>, Vec<_>) = trees.partition(|tree| severity(tree) > Severity::Info);
+
+    let harmed: HashMap<&Subject, usize> =
+        impacts.iter().enumerate().rev().map(|(rank, impact)| (&impact.subject, rank)).collect();
+    loud.sort_by_cached_key(|tree| {
+        let harm = members(tree).iter().filter_map(|finding| harmed.get(&finding.subject).copied()).min();
+        (harm.unwrap_or(usize::MAX), Reverse(severity(tree)))
+    });
+    let story = |tree: &Tree| {
+        let mut root = findings[tree.root].clone();
+        root.evidence.truncate(CITED);
+        root.history.drain(..root.history.len().saturating_sub(EPISODES));
+        let shown =
+            tree.symptoms.iter().take(SYMPTOMS).map(|&(index, depth)| (findings[index].clone(), depth)).collect();
+        let symptoms = Cut { shown, more: tree.symptoms.len().saturating_sub(SYMPTOMS) };
+        let did_harm = members(tree).iter().any(|finding| harmed.contains_key(&finding.subject));
+        Story { did_harm, lead_up: lead_up(&root, entries).cloned(), root, severity: severity(tree), symptoms }
+    };
+    let stories =
+        Cut { shown: loud.iter().take(STORIES).map(story).collect(), more: loud.len().saturating_sub(STORIES) };
+    let asides =
+        quiet.iter().map(|tree| &findings[tree.root]).filter(|root| root.state == State::Active || root.is_of_cloud());
+    (stories, Cut::new(asides.sorted_by_key(|root| !root.is_of_cloud()).cloned(), STORIES))
+}
+
+fn lead_up<'a>(root: &Finding, entries: &'a [Entry]) -> Option<&'a Entry> {
+    if root.is_of_cloud() || root.history.iter().any(|episode| episode.opened_by.is_some()) {
+        return None;
+    }
+    let began = root.since.or(root.history.first().map(|episode| episode.first_seen));
+    let is_change = |entry: &&Entry| matches!(entry.source, Source::Write | Source::Rollout | Source::Cordon);
+    let before = entries.iter().filter(is_change).filter(|entry| entry.subject == root.subject);
+    before.rev().find(|entry| began.is_none_or(|began| entry.when.time <= began))
+}

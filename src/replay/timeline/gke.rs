@@ -1,0 +1,113 @@
+//! GKE's operations, the stages of upgrades, and the calls in the audit log.
+
+use foldhash::HashSet;
+
+use super::{Entry, Level, Sink, Source};
+use crate::model::cloud::{AuditEntry, Operation, Place, Sourced};
+use crate::model::*;
+use crate::rules::gke::sources;
+use crate::rules::gke::story::{self, Role, Status, Step, Upgrade};
+
+pub fn map(cluster: &Cluster, sink: &mut Sink) {
+    let upgrades = story::upgrades(cluster);
+    for upgrade in &upgrades {
+        upgrade.steps.iter().for_each(|own| step(upgrade, own, sink));
+        for stage in &upgrade.stages {
+            let when = When::bounded(stage.after, stage.first_seen);
+            sink.add(Entry::new(Source::Stage, Level::Info, when, upgrade.place.subject()), |entry| {
+                entry.say(format!("entered {}", stage.name)).cite(stage.evidence.clone())
+            });
+        }
+    }
+    let steps = || upgrades.iter().flat_map(|upgrade| &upgrade.steps);
+    let mut told: HashSet<&str> = steps().map(|step| step.operation.as_str()).collect();
+    let audit = sources::audit(cluster);
+    for operation in sources::operations(cluster).into_iter().filter(|operation| told.insert(&operation.name)) {
+        let call = audit.iter().find(|call| call.is_first && call.operation == operation.name);
+        other_operation(operation, call.map(|call| call.caller.as_str()), sink);
+    }
+    let asked: HashSet<_> =
+        steps().flat_map(|step| step.cancel.iter().chain(&step.completion)).map(|call| call.time).collect();
+    for entry in audit.into_iter().filter(|entry| !asked.contains(&entry.time)) {
+        call(entry, told.contains(entry.operation.as_str()), sink);
+    }
+}
+
+fn subject(place: &Place) -> Subject {
+    if place.pool.is_empty() { Subject::new("Cluster", "", &place.cluster) } else { place.subject() }
+}
+
+fn step(upgrade: &Upgrade, step: &Step, sink: &mut Sink) {
+    let entry = |source, level, time| Entry::new(source, level, When::exact(time), upgrade.place.subject());
+    let role = step.role.as_str();
+    if let Some(start) = step.start {
+        let summary = match (step.role, step.respect_pdb) {
+            (Role::Upgrade | Role::Update, _) => format!("{}{} started", upgrade.noun(), upgrade.versions()),
+            (_, Some(true)) => format!("{role} started, honouring disruption budgets"),
+            (_, Some(false)) => format!("{role} started, ignoring disruption budgets"),
+            (Role::Rollback | Role::Resume, None) if step.is_inferred => {
+                format!("{role} started (inferred; no audit entry states it)")
+            }
+            (_, None) => format!("{role} started"),
+        };
+        let by = step.by.as_deref().or(step.is_automatic.then_some("GKE itself"));
+        sink.add(entry(Source::Operation, Level::Info, start), |entry| {
+            entry.say(summary).by(by).cite_all(step.start_evidence.clone())
+        });
+    }
+    for (call, summary) in [(&step.cancel, "cancel requested"), (&step.completion, "asked to end the soak early")] {
+        if let Some(call) = call {
+            sink.add(entry(Source::Audit, Level::Info, call.time), |entry| {
+                entry.say(summary).by(call.by.as_deref()).cite(call.evidence.clone())
+            });
+        }
+    }
+    if let Some(end) = step.end {
+        let after = step.seconds().map(|seconds| format!(" after {}", clock::duration(seconds))).unwrap_or_default();
+        let (level, summary) = match step.status {
+            Status::Failed => (Level::Critical, format!("{role} failed{after}: {}", step.message)),
+            Status::Aborted => (Level::Warning, format!("{role} was aborted{after}")),
+            Status::Succeeded => (Level::Info, format!("{role} finished{after}")),
+            Status::Running | Status::Aborting | Status::Unknown => (Level::Info, format!("{role} ended{after}")),
+        };
+        sink.add(entry(Source::Operation, level, end), |entry| entry.say(summary).cite_all(step.end_evidence.clone()));
+    }
+}
+
+fn other_operation(operation: &Sourced<Operation>, by: Option<&str>, sink: &mut Sink) {
+    let entry = |level, time| Entry::new(Source::Operation, level, When::exact(time), subject(&operation.place));
+    let kind = &operation.operation_type;
+    if let Some(start) = operation.start_time {
+        sink.add(entry(Level::Info, start), |entry| {
+            entry.say(format!("{kind} started")).by(by).cite(operation.cite("startTime"))
+        });
+    }
+    if let Some(end) = operation.end_time {
+        let (level, summary, field) = match operation.complaint() {
+            Some((field, message)) => (Level::Warning, format!("{kind} ended with an error: {message}"), Some(field)),
+            None => (Level::Info, format!("{kind} finished"), None),
+        };
+        let cited = field.into_iter().chain(["endTime"]).map(|field| operation.cite(field));
+        sink.add(entry(level, end), |entry| entry.say(summary).cite_all(cited));
+    }
+}
+
+/// A call whose operation has entries of its own is routine.
+fn call(call: &Sourced<AuditEntry>, is_told: bool, sink: &mut Sink) {
+    let (method, message) = (&call.method, &call.status.message);
+    let accepted = if is_told && method != "CancelOperation" { Level::Routine } else { Level::Info };
+    let (level, summary, field) = match (call.is_refusal(), call.is_last) {
+        (true, _) => {
+            let what = if call.is_rollback() { "rollback" } else { method };
+            (Level::Warning, format!("{what} refused: {message}"), "protoPayload.status.message")
+        }
+        (false, true) if !message.is_empty() => {
+            (accepted, format!("{method} ended: {message}"), "protoPayload.status.message")
+        }
+        (false, true) => (accepted, format!("{method} finished"), "protoPayload.methodName"),
+        (false, false) => (accepted, format!("{method} called"), "protoPayload.methodName"),
+    };
+    sink.add(Entry::new(Source::Audit, level, When::exact(call.time), subject(&call.place)), |entry| {
+        entry.say(summary).by(Some(&call.caller)).cite_all([field, "timestamp"].map(|field| call.cite(field)))
+    });
+}
