@@ -4,9 +4,12 @@
 //! This library exposes only the entry point behind the `inquest` binary.
 
 mod cli;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod input;
 mod mask;
 mod model;
+mod redact;
 mod render;
 mod replay;
 mod rules;

@@ -14,6 +14,7 @@ mod man;
 mod output;
 mod reading;
 mod report;
+mod redact;
 mod schema;
 mod timeline;
 mod trace;
@@ -52,6 +53,7 @@ enum Command {
     Timeline(timeline::Args),
     Diff(diff::Args),
     Report(report::Args),
+    Redact(redact::Args),
     Trace(trace::Args),
     Check(check::Args),
     Inspect(inspect::Args),
@@ -70,6 +72,7 @@ impl Command {
             Self::Timeline(args) => args.run(),
             Self::Diff(args) => args.run(),
             Self::Report(args) => args.run(),
+            Self::Redact(args) => args.run(),
             Self::Trace(args) => args.run(),
             Self::Check(args) => args.run(),
             Self::Inspect(args) => args.run(),

@@ -75,7 +75,7 @@ pub fn apply(
         .into_iter()
         .sorted_by_key(|(name, _)| *name)
     {
-        let folder = format!("{root}{name}");
+        let folder = format!("{root}{name}").trim_end_matches('/').to_owned();
         let index = dumps.iter().position(|dump| dump.input == input && dump.folder == folder);
         if index.is_none() && entries.iter().any(|(entry, _)| entry.file.is_some()) {
             damage
@@ -88,8 +88,10 @@ pub fn apply(
         });
         let dump = &mut dumps[index];
         dump.listings.described.extend(entries.iter().filter_map(|(_, file)| **file));
+        let stated = manifest.snapshots.iter().find(|stated| stated.folder == *name);
         describe(
             &mut dump.snapshot,
+            stated,
             &manifest,
             entries.iter().map(|(entry, file)| (*entry, file.map(|id| dossier.file(id)))),
         );
@@ -100,6 +102,7 @@ pub fn apply(
 
 fn describe<'a>(
     snapshot: &mut Snapshot,
+    stated: Option<&ManifestSnapshot>,
     manifest: &BundleManifest,
     entries: impl Iterator<Item = (&'a ManifestEntry, Option<&'a File>)>,
 ) {
@@ -110,7 +113,7 @@ fn describe<'a>(
         let kind = kinds::lookup(&entry.resource).map_or(entry.resource.as_str(), |kind| kind.name);
         let namespace = entry.namespace.as_deref().unwrap_or_default();
         let failure = match entry.status.as_str() {
-            "ok" | "absent" => None,
+            "ok" | "absent" | "partial" => None,
             "denied" => Some("the collector was denied"),
             "timeout" => Some("the collector's read timed out"),
             "interrupted" => Some("the collection was interrupted"),
@@ -118,15 +121,23 @@ fn describe<'a>(
         };
         match (failure, entry.file.as_deref().and_then(|path| Some((path, fault(entry, file)?)))) {
             (Some(failure), _) => {
-                snapshot.coverage.refused(kind, namespace, failure);
+                snapshot.coverage.refused(kind, namespace, entry.reason.as_deref().unwrap_or(failure));
                 failures.entry((&entry.resource, failure)).or_default().insert(namespace);
             }
             (None, Some((path, fault))) => {
                 snapshot.coverage.flawed(kind, namespace, &format!("{path} is damaged"));
                 snapshot.gaps.push(Gap::damage(path, fault));
             }
+            (None, None) if entry.status == "partial" => {
+                entry.reason.iter().for_each(|reason| snapshot.coverage.flawed(kind, namespace, reason));
+            }
             (None, None) => snapshot.coverage.listed(kind, namespace),
         }
+    }
+    if let Some(stated) = stated {
+        snapshot.at = stated.at.as_ref().and_then(|at| at.parse().ok()).or(snapshot.at);
+        snapshot.gaps.extend(stated.gaps.iter().cloned());
+        return;
     }
     for ((resource, failure), namespaces) in failures {
         let scope =

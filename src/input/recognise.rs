@@ -1,12 +1,12 @@
 //! Recognising evidence that is not a Kubernetes object, and output that cannot be used.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 use serde_json::Value;
 
 use super::layout;
-use crate::model::{Gap, Snapshot, Str, refusal};
+use crate::model::{Gap, Snapshot, Str, Text, refusal};
 
 /// Whether there is anything to analyse. An input without it must never pass as healthy.
 pub fn holds_evidence(snapshot: &Snapshot) -> bool {
@@ -14,6 +14,13 @@ pub fn holds_evidence(snapshot: &Snapshot) -> bool {
         || !snapshot.manifests.is_empty()
         || !snapshot.cloud.is_empty()
         || snapshot.texts.iter().any(|text| !refusal::read(text).is_empty())
+}
+
+/// Whether rules read a text: a saved error, a Terraform plan or a probe log.
+pub fn is_evidence(text: &Arc<Text>) -> bool {
+    let mut alone = Snapshot { texts: vec![text.clone()], ..Snapshot::default() };
+    super::cloud::read(&mut alone);
+    holds_evidence(&alone) || text.body.lines().any(|line| line.starts_with("Error from server"))
 }
 
 /// The API server's version, from `kubectl version`, a troubleshoot bundle, or `/version`.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Str;
 
@@ -16,7 +16,7 @@ pub enum Extent {
 }
 
 /// Something that the evidence cannot tell.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Gap {
     /// What is missing or unreadable.
     pub about: String,
@@ -37,12 +37,12 @@ impl Gap {
 
 /// What is known of one kind in one scope.
 #[derive(Debug, Default, Clone)]
-struct Scope {
-    listed: bool,
+pub struct Scope {
+    pub listed: bool,
     /// Why the list cannot be trusted to be whole.
-    flaw: Option<String>,
+    pub flaw: Option<String>,
     /// Why the collector could not read it.
-    refusal: Option<String>,
+    pub refusal: Option<String>,
 }
 
 /// Per kind, the scope of all namespaces (keyed by the empty name) and those of single namespaces.
@@ -116,6 +116,13 @@ impl Coverage {
         self.0
             .iter()
             .map(|(kind, scopes)| (kind.as_str(), scopes.keys().map(Str::as_str).filter(|name| !name.is_empty())))
+    }
+
+    /// Everything that was recorded: the kind, the namespace, and what is known there.
+    pub fn stated(&self) -> impl Iterator<Item = (&str, &str, &Scope)> {
+        self.0
+            .iter()
+            .flat_map(|(kind, scopes)| scopes.iter().map(|(name, scope)| (kind.as_str(), name.as_str(), scope)))
     }
 
     fn scope(&mut self, kind: &str, namespace: &str) -> &mut Scope {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{FileId, Snapshot, Str};
+use super::{FileId, Gap, Snapshot, Str};
 
 #[derive(Debug, Default)]
 pub struct Dossier {
@@ -87,9 +87,24 @@ pub struct BundleManifest {
     pub finished: Option<String>,
     /// The collection was stopped early.
     pub interrupted: bool,
+    /// Names and addresses are pseudonyms.
+    pub anonymized: bool,
     /// How many values were masked, by category.
     pub masked: BTreeMap<String, u64>,
+    /// Written by `inquest redact`.
+    pub snapshots: Vec<ManifestSnapshot>,
     pub entries: Vec<ManifestEntry>,
+}
+
+/// What was known of a snapshot before its files were rewritten.
+#[derive(Debug, Default, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ManifestSnapshot {
+    pub folder: String,
+    /// The capture time, with the fraction of a second that the folder's name lacks.
+    pub at: Option<String>,
+    /// They take the place of those that the entries imply.
+    pub gaps: Vec<Gap>,
 }
 
 #[derive(Debug, Default, Clone, Serialize, Deserialize, JsonSchema)]
@@ -124,8 +139,11 @@ pub struct ManifestEntry {
     pub started: Option<String>,
     pub finished: Option<String>,
     pub exit: Option<i32>,
-    /// `ok`, `denied`, `absent` (the server has no such resource type), `timeout`, `failed` or `interrupted`.
+    /// `ok`, `denied`, `absent` (the server has no such resource type), `timeout`, `failed`, `interrupted` or `partial`.
     pub status: String,
+    /// Why objects are missing, as `inquest redact` found it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
     pub stderr: String,
     pub size: Option<u64>,
     pub sha256: Option<String>,

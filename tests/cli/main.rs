@@ -4,3 +4,4 @@ mod damage;
 mod dumps;
 mod inputs;
 mod support;
+mod redact;

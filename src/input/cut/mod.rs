@@ -135,6 +135,11 @@ impl<R: Read> Cutter<R> {
         }
     }
 
+    #[cfg(any(test, fuzzing))]
+    pub fn in_batches_of(self, batch_size: usize) -> Self {
+        Self { batch_size, ..self }
+    }
+
     fn step(&self, rest: Rest) -> Option<Step> {
         match &self.state {
             State::Between => between(rest),

@@ -2,22 +2,11 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::fuzzing::pieces;
 use crate::input::{Limits, yaml};
 use crate::testing::seeded;
 
 const NO_LIMIT: u64 = 1 << 20;
-
-/// Each piece with its offset in the stream, its line and its bytes.
-fn pieces(bytes: &[u8], batch_size: usize, largest_unit: u64) -> Vec<(Cut, usize, u32, Vec<u8>)> {
-    let batches = Cutter { batch_size, ..Cutter::new(bytes, largest_unit) };
-    let own = |batch: Batch| {
-        let Batch { bytes, offset, pieces } = batch;
-        pieces
-            .into_iter()
-            .map(move |piece| (piece.cut, offset as usize + piece.range.start, piece.line, bytes[piece.range].to_vec()))
-    };
-    batches.flat_map(own).collect()
-}
 
 fn cuts(text: &str, largest_unit: u64) -> Vec<Cut> {
     pieces(text.as_bytes(), 64, largest_unit).into_iter().map(|(cut, ..)| cut).collect()
@@ -134,19 +123,8 @@ proptest! {
     #![proptest_config(seeded(1500))]
 
     #[test]
-    fn arbitrary_bytes_are_cut_alike_at_any_batch_size(bytes in soup(), batch_size in 1..40usize) {
-        let [small, large] = [batch_size, BATCH_SIZE].map(|size| pieces(&bytes, size, NO_LIMIT));
-        prop_assert_eq!(small, large, "{:?}", String::from_utf8_lossy(&bytes));
-    }
-
-    #[test]
-    fn pieces_are_in_order_and_know_their_line(bytes in soup(), batch_size in 1..40usize, limit in 1..80u64) {
-        let mut end = 0;
-        for (_, offset, line, piece) in pieces(&bytes, batch_size, limit) {
-            prop_assert!(offset >= end && bytes[offset..].starts_with(&piece));
-            prop_assert_eq!(line, 1 + count_lines(&bytes[..offset]));
-            end = offset + piece.len();
-        }
+    fn arbitrary_bytes_are_cut_alike_at_any_batch_size_and_know_their_line(bytes in soup()) {
+        crate::fuzzing::cut(&bytes);
     }
 }
 

@@ -1,15 +1,14 @@
 //! The fast path must give what the general parser gives, or say that it is unsure.
 
-use std::io::Read;
 use std::ops::ControlFlow;
 use std::path::Path;
 
 use proptest::prelude::*;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::{Fault, fast, general, standalone};
+use crate::fuzzing::yaml as assert_agreement;
 use crate::input::cut::{Cut, Cutter};
 use crate::input::source::Entry;
 use crate::input::{Input, Limits};
@@ -22,25 +21,6 @@ fn quickly<T: DeserializeOwned>(text: &str) -> Option<T> {
 
 fn slowly(text: &str) -> Result<Value, Fault> {
     general::parse(text, &Limits::default())
-}
-
-/// Reads two fields of a document and passes over the others.
-#[derive(Debug, Default, PartialEq, Deserialize)]
-#[serde(default)]
-struct Picked {
-    b: Value,
-    d: Value,
-}
-
-fn assert_agreement(text: &str) {
-    let general = slowly(text);
-    if let Some(fast) = quickly::<Value>(text) {
-        assert_eq!(Ok(fast), general, "{text}");
-    }
-    // What is passed over is not validated, so only valid documents can be compared.
-    if let (Some(fast), Ok(general)) = (quickly::<Picked>(text), general) {
-        assert_eq!(Ok(fast), lenient::from_value(&general), "{text}");
-    }
 }
 
 #[test]

@@ -1,0 +1,193 @@
+//! `inquest redact`
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, anyhow, bail};
+use itertools::Itertools;
+use regex::Regex;
+
+use super::output;
+use super::reading::{InputArgs, Loaded};
+use crate::input::Options;
+use crate::model::{Finding, Gap, Subject};
+use crate::redact::{self, Compression, Map, Redacted, Scrubber};
+use crate::render::terminal::inert;
+use crate::rules::words::count;
+
+/// Make any input a bundle that is safe to send
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    input: InputArgs,
+    /// The bundle to write: NAME.tar.zst or NAME.tar.gz
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Also mask what this regular expression matches; repeatable
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    pattern: Vec<String>,
+    /// Read patterns from a file, one on each line; lines that start with # are comments
+    #[arg(long, value_name = "FILE")]
+    patterns: Vec<PathBuf>,
+    /// Replace names, addresses, projects and e-mail addresses with consistent pseudonyms
+    #[arg(long)]
+    anonymize: bool,
+    /// Where the pseudonyms are kept; an existing map is reused and extended [default: OUTPUT.map.json]
+    #[arg(long, value_name = "FILE", requires = "anonymize")]
+    map: Option<PathBuf>,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  inquest redact cluster-dump/ -o safe.tar.zst
+  inquest redact bundle.tar.zst -o safe.tar.gz --pattern 'ORD-[0-9]{8}'
+  inquest redact bundle.tar.zst -o safe.tar.zst --anonymize --map private/prod.map.json
+
+Masking goes by names and shapes, and can miss a secret that has neither. Read the bundle before you send it.";
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let compression = Compression::named_by(&self.output).with_context(|| {
+            format!("cannot tell how to pack {}; end its name in .tar.zst or .tar.gz", self.output.display())
+        })?;
+        let read = [&self.input.paths[..], &self.patterns].concat();
+        output::check_not_input(&self.output, &read)?;
+        let patterns = self.patterns()?;
+        let map_path =
+            self.anonymize.then(|| self.map.clone().unwrap_or_else(|| self.output.with_added_extension("map.json")));
+        let map = map_path.as_deref().map(|path| self.read_map(path)).transpose()?;
+
+        // A changed file must not come out with a checksum that vouches for it.
+        let options = || Options { check_hashes: true, ..self.input.limits.options() };
+        let loaded = Loaded::read(&self.input.paths, options())?.choose(&self.input.choice)?;
+        let before = loaded.analyze()?.findings;
+        let redacted = redact::redact(loaded.sources(), &patterns, map)?;
+        drop(ManuallyDrop::into_inner(loaded.dossier));
+
+        // The map comes first: a bundle without it cannot be read back.
+        if let (Some(path), Some(anonymizer)) = (&map_path, &redacted.anonymizer) {
+            write_map(path, &anonymizer.map())
+                .with_context(|| format!("cannot write the map {}; check that its folder exists", path.display()))?;
+        }
+        output::to_file(&self.output, &read, |out| {
+            redacted
+                .write(out, compression)
+                .with_context(|| format!("cannot write {}; check that its disk has room", self.output.display()))
+        })?;
+
+        let after = Loaded::read(std::slice::from_ref(&self.output), options())?.analyze()?.findings;
+        let changes =
+            changes(&before, &after, Scrubber { patterns: &patterns, anonymizer: redacted.anonymizer.as_ref() });
+        output::to_stdout(|out| {
+            self.summarize(out, &redacted, map_path.as_deref())?;
+            match changes.is_empty() {
+                true => writeln!(out, "findings   the same as in the input ({})", before.len()),
+                false => changes.iter().try_for_each(|change| writeln!(out, "findings   {}", inert(change))),
+            }
+        })?;
+        if !changes.is_empty() {
+            output::note(
+                "warning: the bundle does not give the same findings as the input; tell its recipient, or narrow the patterns",
+            );
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn patterns(&self) -> anyhow::Result<Vec<Regex>> {
+        let mut sources = self.pattern.iter().map(|pattern| ("--pattern".to_owned(), pattern.clone())).collect_vec();
+        for path in &self.patterns {
+            let text =
+                std::fs::File::open(path).and_then(|file| io::read_to_string(crate::input::source::decoded(file)));
+            let text =
+                text.with_context(|| format!("cannot read the patterns in {}; check the path", path.display()))?;
+            let lines =
+                text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
+            sources.extend(lines.map(|(line, number)| (format!("{}:{number}", path.display()), line.into())));
+        }
+        let compile = |(place, source): (String, String)| match Regex::new(&source) {
+            Ok(pattern) if pattern.is_match("") => {
+                bail!("{place}: `{source}` matches empty text; write + in place of *")
+            }
+            Ok(pattern) => Ok(pattern),
+            Err(error) => {
+                bail!("{place} is not a regular expression; put a backslash before a literal character\n{error}")
+            }
+        };
+        sources.into_iter().map(compile).collect()
+    }
+
+    fn read_map(&self, path: &Path) -> anyhow::Result<Map> {
+        let place = resolved(path);
+        if place == resolved(&self.output) || self.input.paths.iter().any(|input| place.starts_with(resolved(input))) {
+            bail!(
+                "the map {} must be apart from the bundle and the inputs; choose another place with --map",
+                path.display()
+            );
+        }
+        match std::fs::read_to_string(path) {
+            Ok(text) => Map::parse(&text).map_err(|reason| {
+                anyhow!(
+                    "{} is not a map from `inquest redact`: {reason}; give --map a new file or an earlier map",
+                    path.display()
+                )
+            }),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                let mut key = [0; 32];
+                getrandom::fill(&mut key).map_err(|error| anyhow!("the system gives no random key: {error}"))?;
+                Ok(Map::new(key))
+            }
+            Err(error) => bail!("cannot read the map {}: {error}; check the path and its permissions", path.display()),
+        }
+    }
+
+    fn summarize(&self, out: &mut dyn Write, redacted: &Redacted, map: Option<&Path>) -> io::Result<()> {
+        writeln!(out, "wrote      {} ({})", inert(&self.output.to_string_lossy()), count(redacted.files(), "file"))?;
+        let masked = redacted.masked.iter().map(|(category, values)| format!("{values} {category}")).join(", ");
+        writeln!(out, "masked     {}", if masked.is_empty() { "nothing more" } else { &masked })?;
+        if let (Some(path), Some(anonymizer)) = (map, &redacted.anonymizer) {
+            let (words, networks) = anonymizer.counts();
+            writeln!(out, "replaced   {} and {}", count(words, "word"), count(networks, "network"))?;
+            writeln!(out, "map        {} (it undoes the pseudonyms: do not send it)", inert(&path.to_string_lossy()))?;
+        }
+        for Gap { about, reason, .. } in &redacted.left_out {
+            writeln!(out, "left out   {}: {}", inert(about), inert(&crate::mask::text(reason)))?;
+        }
+        Ok(())
+    }
+}
+
+/// Where a file is, or would be.
+fn resolved(path: &Path) -> PathBuf {
+    let through_folder = || {
+        let path = std::path::absolute(path).ok()?;
+        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    };
+    path.canonicalize().ok().or_else(through_folder).unwrap_or_else(|| path.into())
+}
+
+/// A temporary file is made for its owner alone, and keeps that mode when it is renamed.
+fn write_map(path: &Path, map: &Map) -> io::Result<()> {
+    let path = resolved(path);
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
+    file.write_all((serde_json::to_string_pretty(map)? + "\n").as_bytes())?;
+    file.as_file().sync_all()?;
+    Ok(file.persist(path).map(drop)?)
+}
+
+/// The findings that only one side has, by the names in the bundle.
+fn changes(before: &[Finding], after: &[Finding], scrubber: Scrubber) -> Vec<String> {
+    let labels = |findings: &[Finding], rename: &dyn Fn(&str) -> String| -> BTreeSet<String> {
+        let label = |Finding { subject, severity, code, .. }: &Finding| {
+            let subject = Subject::new(&subject.kind, &rename(subject.namespace()), &rename(&subject.name));
+            format!("{} {code} on {subject}", format!("{severity:?}").to_lowercase())
+        };
+        findings.iter().map(label).collect()
+    };
+    let (before, after) = (labels(before, &|name| scrubber.name(name)), labels(after, &str::to_owned));
+    let lost = before.difference(&after).map(|label| format!("lost: {label}"));
+    lost.chain(after.difference(&before).map(|label| format!("new: {label}"))).collect()
+}

@@ -1,0 +1,177 @@
+//! Finding what needs a pseudonym. Any value without a space is taken for a name; prose gives up only what is
+//! marked as one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ipnet::IpNet;
+use serde_json::Value;
+
+use super::{addresses, words};
+use crate::mask::pattern;
+use crate::redact::fields;
+
+/// Longer values without a space are data, such as base64.
+const LONGEST_NAME: usize = 512;
+
+/// Texts that rules compare with others of their group, looking for typos.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Compared {
+    LabelKey,
+    LabelValue,
+    PortName,
+}
+
+#[derive(Default)]
+pub struct Survey {
+    /// Private words, in lower case.
+    pub(super) words: BTreeSet<String>,
+    /// Account numbers, and project IDs that hold a number. Other numbers are left alone.
+    pub(super) accounts: BTreeSet<String>,
+    /// One text for each series that differs only in its numbers.
+    pub(super) compared: BTreeMap<(Compared, String), String>,
+    pub(super) ranges: BTreeSet<IpNet>,
+}
+
+impl Survey {
+    pub fn absorb(&mut self, other: Survey) {
+        self.words.extend(other.words);
+        self.accounts.extend(other.accounts);
+        self.ranges.extend(other.ranges);
+        other.compared.into_iter().for_each(|(series, text)| self.keep_least(series, text));
+    }
+
+    pub fn document(&mut self, value: &Value) {
+        self.value(value, "", "");
+    }
+
+    fn value(&mut self, value: &Value, key: &str, parent: &str) {
+        match value {
+            Value::Object(map) => {
+                if let (Some(Value::String(start)), Some(Value::String(stop))) = (map.get("start"), map.get("stop")) {
+                    self.ranges.extend(addresses::spanning(start, stop));
+                }
+                for (field, value) in map.iter().filter(|(field, _)| *field != "fieldsV1") {
+                    if fields::is_chosen_key(field, key) {
+                        self.key(field, key);
+                    }
+                    self.value(value, field, key);
+                }
+            }
+            Value::Array(elements) => elements.iter().for_each(|element| self.value(element, key, parent)),
+            Value::String(text) => match fields::embedded(text) {
+                Some(document) => self.document(&document),
+                None => self.string(text, key, parent),
+            },
+            _ => {}
+        }
+    }
+
+    fn key(&mut self, key: &str, parent: &str) {
+        if fields::holds_labels(parent) {
+            self.compare(Compared::LabelKey, key);
+        }
+        let is_standard =
+            pattern!(r"^(?:[a-z0-9.-]+\.)?(?:kubernetes\.io|k8s\.io|gke\.io|google\.com|metallb\.io|cilium\.io)/");
+        if !is_standard.is_match(key) || key.starts_with("node-role.") {
+            self.name(key);
+        }
+    }
+
+    fn string(&mut self, text: &str, key: &str, parent: &str) {
+        let is_label = fields::holds_labels(parent) || parent == "matchExpressions" && key == "values";
+        if is_label && !key.ends_with("hash") && !key.ends_with("uid") {
+            self.compare(Compared::LabelValue, text);
+        } else if parent == "matchExpressions" && key == "key" {
+            self.compare(Compared::LabelKey, text);
+        } else if key == "targetPort" || parent == "ports" && key == "name" {
+            self.compare(Compared::PortName, text);
+        }
+        if matches!(key, "project" | "project_id" | "projectId" | "projectNumber" | "OwnerId") {
+            self.account(text);
+        }
+        self.prose(text);
+        let is_constant = !is_label && pattern!("^[A-Z][A-Za-z0-9_]*$").is_match(text) && !is_name_field(key, parent);
+        let is_opaque =
+            matches!(key, "uid" | "etag" | "insertId" | "fieldPath" | "methodName" | "@type") || key.ends_with("hash");
+        if !is_constant && !is_opaque && !text.contains(char::is_whitespace) {
+            // A flag's name belongs to the program.
+            self.name(if text.starts_with('-') { text.split_once('=').map_or("", |(_, value)| value) } else { text });
+        }
+    }
+
+    /// A message, a saved error or a plan.
+    pub fn prose(&mut self, text: &str) {
+        self.log(text);
+        let marked = pattern!(
+            r#"["'`]([a-z0-9][A-Za-z0-9_./:@-]*)\\*["'`]"#,
+            r"|(?:^|[ (\[])([a-z0-9][a-z0-9.-]*/[a-z0-9][a-z0-9./-]*)",
+            r"|(?m:^[ -]*name: +([A-Za-z0-9_.-]+))",
+            r"|(?i-u:namespace|project|cluster)[=:]([a-z0-9][a-z0-9.-]*)",
+        );
+        for found in marked.captures_iter(text) {
+            found.iter().skip(1).flatten().for_each(|name| self.name(name.as_str()));
+        }
+    }
+
+    /// A log, in which quotes hold anything. Only what is an address or an account by its form counts.
+    pub fn log(&mut self, text: &str) {
+        if !text.contains(['.', '/', ':']) {
+            return;
+        }
+        let address = pattern!(
+            r"[\w.+-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+|://[A-Za-z0-9.-]+",
+            r"|(?:[a-z0-9-]+\.)+(?:com|net|org|io|dev|cloud|ai|co|eu|de|uk|fr|jp|cn|svc|local|internal|corp|lan|test)(?-u:\b)"
+        );
+        address.find_iter(text).for_each(|found| self.name(found.as_str()));
+        let account = pattern!(
+            r"projects/([a-z0-9][a-z0-9-]{4,29})|arn:aws[a-z-]*:[a-z0-9-]*:[a-z0-9-]*:([0-9]{12})|([0-9]{12})\.dkr\.",
+            r"|([0-9]{8,})(?:-compute)?@|@([a-z0-9-]+)\.iam\.gserviceaccount|gke_([a-z0-9-]+)_[a-z]+-[a-z]+[0-9]"
+        );
+        for found in account.captures_iter(text) {
+            found.iter().skip(1).flatten().for_each(|account| self.account(account.as_str()));
+        }
+        self.ranges.extend(addresses::ranges(text));
+    }
+
+    pub fn name(&mut self, name: &str) {
+        if name.len() > LONGEST_NAME {
+            return;
+        }
+        // Kubernetes makes these suffixes up, and there is one for each pod.
+        let name =
+            pattern!("-(?:[bcdfghj-np-tv-xz24-9]{8,10}|[bcdfghj-np-tv-xz24-9]{5})(?-u:\\b)").replace_all(name, "");
+        for token in words::tokens(&name).filter(|token| words::is_private(&token.text.to_lowercase())) {
+            let parts = words::camel_parts(token.text).map(str::to_lowercase);
+            self.words.extend(parts.filter(|part| words::is_private(part)));
+        }
+    }
+
+    fn account(&mut self, account: &str) {
+        self.name(account);
+        if pattern!("^[a-z0-9-]*[0-9]{3}[a-z0-9-]*$").is_match(account) && (6..=30).contains(&account.len()) {
+            self.accounts.insert(account.into());
+        }
+    }
+
+    fn compare(&mut self, group: Compared, text: &str) {
+        if text.len() <= LONGEST_NAME && !text.contains(char::is_whitespace) {
+            let series = text.to_lowercase().replace(|character: char| character.is_ascii_digit(), "");
+            self.keep_least((group, series), text.to_lowercase());
+        }
+    }
+
+    /// Threads finish in any order, and the result must not show it.
+    fn keep_least(&mut self, series: (Compared, String), text: String) {
+        let kept = self.compared.entry(series).or_insert_with(|| text.clone());
+        if text < *kept {
+            *kept = text;
+        }
+    }
+}
+
+/// Where a capitalised word is somebody's choice, and not a constant of the API or a variable's name.
+fn is_name_field(key: &str, parent: &str) -> bool {
+    parent != "env" && (key.eq_ignore_ascii_case("name") || key.ends_with("Name") || key == "Value")
+        || matches!(parent, "annotations" | "tags")
+        || key == "kind"
+}

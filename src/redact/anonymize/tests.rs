@@ -1,0 +1,120 @@
+use std::net::IpAddr;
+
+use ipnet::IpNet;
+use serde_json::{Value, json};
+
+use super::*;
+use crate::model::similar::is_near_miss;
+
+fn extended(map: Map, document: &Value) -> Anonymizer {
+    let mut survey = Survey::default();
+    survey.document(document);
+    Anonymizer::new(map, &survey)
+}
+
+fn with_key(key: u8, document: &Value) -> Anonymizer {
+    extended(Map::new([key; 32]), document)
+}
+
+fn labelled(values: &[&str]) -> Value {
+    values.iter().map(|value| json!({"labels": {"app": value}})).collect()
+}
+
+#[test]
+fn a_name_is_replaced_wherever_it_stands_and_keeps_its_length() {
+    let names = with_key(1, &json!({"name": "checkout", "namespace": "shop"}));
+    let (checkout, shop) = (names.text("checkout"), names.text("shop"));
+    assert!(checkout != "checkout" && checkout.len() == 8 && shop != "shop");
+    assert_eq!(
+        names.text(r"pod shop/checkout-97f9c578b-8mnsd in kube-system failed\ncheckout CHECKOUT_PORT"),
+        format!(
+            r"pod {shop}/{checkout}-97f9c578b-8mnsd in kube-system failed\n{checkout} {}_PORT",
+            checkout.to_uppercase()
+        )
+    );
+    assert_ne!(with_key(2, &json!({"name": "checkout"})).text("checkout"), checkout);
+}
+
+#[test]
+fn near_misses_stay_near_and_nothing_else_becomes_so() {
+    let values = [
+        "checkout",
+        "check-out",
+        "Checkout",
+        "chekout",
+        "payments-api",
+        "paymnet-api",
+        "order",
+        "orders",
+        "web",
+        "wbe",
+        "backend",
+        "bakend",
+        "cart",
+        "shop",
+        "mail",
+        "redis-0",
+        "redis-1",
+    ];
+    for key in 0..20 {
+        let names = with_key(key, &labelled(&values));
+        for (a, b) in values.iter().flat_map(|a| values.iter().map(move |b| (a, b))).filter(|(a, b)| a < b) {
+            let (x, y) = (names.text(a), names.text(b));
+            let is_unrelated = !is_near_miss(a, b) && a[..1].to_lowercase() != b[..1].to_lowercase();
+            assert!(x != y && (!is_near_miss(a, b) || is_near_miss(&x, &y)), "{a} {b} became {x} {y}");
+            assert!(!(is_unrelated && is_near_miss(&x, &y)), "{a} {b} became {x} {y}");
+        }
+        assert_eq!(values.iter().filter(|value| names.text(value) == **value).collect::<Vec<_>>(), [&"backend"]);
+    }
+}
+
+#[test]
+fn no_letter_stands_for_another() {
+    let names = with_key(1, &json!(["aaaaaaaaaaaa", "alpaca", "albino"]));
+    assert!(names.text("aaaaaaaaaaaa").chars().collect::<BTreeSet<_>>().len() > 4);
+    assert_ne!(names.text("alpaca")[..2], names.text("albino")[..2]);
+}
+
+#[test]
+fn a_later_typo_joins_the_pseudonym_in_the_map() {
+    let first = with_key(1, &labelled(&["payments"]));
+    let payments = first.text("payments");
+    let saved = serde_json::to_string(&first.map()).unwrap();
+    let second = extended(Map::parse(&saved).unwrap(), &labelled(&["paiments", "payments"]));
+    assert_eq!(second.text("payments"), payments);
+    assert!(is_near_miss(&payments, &second.text("paiments")));
+}
+
+#[test]
+fn accounts_and_people_go_and_equal_numbers_elsewhere_stay() {
+    let message = "maria.lopez@acme.com cannot use projects/test-4821 or projects/636244498594 on port 4821";
+    let replaced = with_key(1, &json!({"message": message})).text(message);
+    assert!(
+        ["maria", "lopez", "acme", "test-4821", "636244498594"].iter().all(|name| !replaced.contains(name)),
+        "{replaced}"
+    );
+    assert!(replaced.contains(".com cannot use projects/test-") && replaced.ends_with(" on port 4821"), "{replaced}");
+}
+
+#[test]
+fn addresses_keep_their_networks_and_ranges_their_size() {
+    for key in 0..10 {
+        let names = with_key(key, &json!(["10.3.7.250-10.3.8.4"]));
+        let address = |text: &str| names.text(text).parse::<IpAddr>().unwrap();
+        for (network, inside, outside) in [
+            ("10.64.0.0/14", "10.66.1.9", "10.68.0.1"),
+            ("203.0.113.16/28", "203.0.113.31", "203.0.113.32"),
+            ("2001:db8:5::/48", "2001:db8:5:9::1", "2001:db8:6::1"),
+        ] {
+            let moved: IpNet = names.text(network).parse().unwrap();
+            assert!(moved == moved.trunc() && moved.contains(&address(inside)) && !moved.contains(&address(outside)));
+        }
+        assert_ne!(names.text("203.0.113.31"), "203.0.113.31");
+        let [IpAddr::V4(first), IpAddr::V4(last)] = ["10.3.7.250", "10.3.8.4"].map(address) else { unreachable!() };
+        assert_eq!((first.octets()[0], last.to_bits() - first.to_bits()), (10, 10));
+        let host = format!("ip-{}.ec2.internal", names.text("10.9.1.2").replace('.', "-"));
+        assert_eq!(names.text("ip-10-9-1-2.ec2.internal"), host);
+        let special = "0.0.0.0/0 127.0.0.1 35.191.0.0/16 130.211.0.0/22 10.0.0.0/8 [::1]:80 v1.2.3.4 12:25:00";
+        assert_eq!(names.text(special), special);
+    }
+}

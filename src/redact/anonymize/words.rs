@@ -1,0 +1,85 @@
+//! Cutting text into words, and telling the well-known ones from those that may be somebody's own.
+
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
+
+/// No part of a name is longer.
+const LONGEST_WORD: usize = 63;
+
+static PRODUCTS: LazyLock<HashSet<&str>> = LazyLock::new(|| list(include_str!("products.txt")));
+static COMMON: LazyLock<HashSet<&str>> = LazyLock::new(|| list(include_str!("common.txt")));
+
+fn list(text: &str) -> HashSet<&str> {
+    text.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace).collect()
+}
+
+/// A run of letters, or of digits.
+#[derive(Clone, Copy)]
+pub struct Token<'a> {
+    pub start: usize,
+    pub text: &'a str,
+}
+
+pub fn is_same_class(a: char, b: char) -> bool {
+    a.is_alphabetic() && b.is_alphabetic() || a.is_ascii_digit() && b.is_ascii_digit()
+}
+
+/// The words and numbers of a text. Digests and UIDs have none.
+pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
+    let is_part = |character: char| is_same_class(character, character);
+    let runs = text.split(move |character| !is_part(character)).filter(|run| !run.is_empty() && !is_digest(run));
+    runs.flat_map(|run| pieces(run, is_same_class))
+        .map(|piece| Token { start: piece.as_ptr().addr() - text.as_ptr().addr(), text: piece })
+}
+
+fn is_digest(run: &str) -> bool {
+    run.len() >= 4
+        && run.bytes().all(|byte| byte.is_ascii_hexdigit())
+        && run.bytes().any(|byte| byte.is_ascii_digit())
+        && run.bytes().any(|byte| !byte.is_ascii_digit())
+}
+
+/// `Checkout` and `Service`, from `CheckoutService`.
+pub fn camel_parts(word: &str) -> impl Iterator<Item = &str> {
+    pieces(word, |last, next| !(last.is_lowercase() && next.is_uppercase())).flat_map(|part| {
+        // The last capital of an acronym starts the next word: `IPAddress`.
+        let capitals = part.bytes().take_while(u8::is_ascii_uppercase).count();
+        let (acronym, rest) = part.split_at(if capitals + 1 < part.len() { capitals.saturating_sub(1) } else { 0 });
+        [acronym, rest].into_iter().filter(|part| !part.is_empty())
+    })
+}
+
+fn pieces(mut rest: &str, belong_together: fn(char, char) -> bool) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let mut neighbours = rest.chars().zip(rest.char_indices().skip(1));
+        let end = neighbours.find(|(last, (_, next))| !belong_together(*last, *next)).map(|(_, (at, _))| at);
+        let piece;
+        (piece, rest) = rest.split_at(end.unwrap_or(rest.len()));
+        Some(piece).filter(|piece| !piece.is_empty())
+    })
+}
+
+/// Whether a word, in lower case, could tell something about its owner.
+pub fn is_private(word: &str) -> bool {
+    let is_known = |word: &str| PRODUCTS.contains(word) || COMMON.contains(word);
+    (3..=LONGEST_WORD).contains(&word.len())
+        && word.starts_with(char::is_alphabetic)
+        && !is_known(word)
+        && !word.strip_suffix('s').is_some_and(is_known)
+}
+
+/// Whether a word is part of a name by which rules recognise a product.
+pub fn is_product(word: &str) -> bool {
+    PRODUCTS.contains(word)
+}
+
+/// A pseudonym with capitals where the original has them.
+pub fn cased_like(original: &str, pseudonym: &str) -> String {
+    let capitals = original.chars().map(char::is_uppercase).chain(std::iter::repeat(false));
+    pseudonym
+        .chars()
+        .zip(capitals)
+        .map(|(letter, capital)| if capital { letter.to_ascii_uppercase() } else { letter })
+        .collect()
+}

@@ -1,0 +1,70 @@
+//! Making a bundle that is safe to send. It is written anew from what the readers understood, so nothing that they
+//! could not parse is copied.
+
+mod anonymize;
+mod archive;
+mod fields;
+mod fill;
+mod manifest;
+mod plan;
+mod scrub;
+mod spool;
+mod yaml;
+
+use std::collections::BTreeMap;
+use std::io;
+
+use regex::Regex;
+
+use crate::input::{self, reread::Sources};
+use crate::model::{BundleManifest, Gap};
+pub use anonymize::{Anonymizer, Map};
+pub use archive::Compression;
+use plan::Plan;
+pub use scrub::Scrubber;
+use spool::{Chunk, Spool};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Input(#[from] input::Error),
+    #[error("cannot use a temporary file: {0}; set TMPDIR to a folder with room for the unpacked input")]
+    Spool(#[from] io::Error),
+    #[error("{0} changed while it was being read; run the command again")]
+    Changed(String),
+}
+
+/// A scrubbed bundle, ready to be written.
+pub struct Redacted {
+    manifest: BundleManifest,
+    /// Each member's path and content.
+    members: Vec<(String, Vec<Chunk>)>,
+    spool: Spool,
+    pub anonymizer: Option<Anonymizer>,
+    /// How many values this run masked, by category.
+    pub masked: BTreeMap<&'static str, u64>,
+    /// What the inputs hold and the bundle does not, by its real name.
+    pub left_out: Vec<Gap>,
+}
+
+/// Scrubs the dossier's snapshots, which are of one cluster. With a map, it anonymizes them too.
+pub fn redact(sources: Sources, patterns: &[Regex], map: Option<Map>) -> Result<Redacted, Error> {
+    let plan = Plan::new(sources)?;
+    let masking = Scrubber { patterns, anonymizer: None };
+    let anonymizer = match map {
+        Some(map) => Some(Anonymizer::new(map, &fill::survey(&plan, sources, masking)?)),
+        None => None,
+    };
+    let scrubber = Scrubber { anonymizer: anonymizer.as_ref(), ..masking };
+    let spool = Spool::new()?;
+    let (contents, tally) = fill::spool(&plan, sources, scrubber, &spool)?;
+    let (manifest, paths) = manifest::describe(&plan, sources.dossier, scrubber, &contents, &spool, &tally)?;
+    let members = paths.into_iter().zip(contents).collect();
+    Ok(Redacted { manifest, members, spool, anonymizer, masked: tally.0, left_out: plan.left_out })
+}
+
+impl Redacted {
+    pub fn files(&self) -> usize {
+        self.members.len()
+    }
+}

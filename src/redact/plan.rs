@@ -1,0 +1,164 @@
+//! Which files the bundle gets, and what goes into each.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Read;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use jiff::{SignedDuration, Timestamp};
+
+use super::Error;
+use crate::input::reread::Sources;
+use crate::input::{layout, recognise};
+use crate::model::*;
+
+pub struct Plan<'a> {
+    pub folders: Vec<Folder<'a>>,
+    pub members: Vec<Member<'a>>,
+    pub left_out: Vec<Gap>,
+}
+
+pub struct Folder<'a> {
+    /// Empty for a snapshot with no time.
+    pub name: String,
+    pub at: Option<Timestamp>,
+    pub snapshot: &'a Snapshot,
+}
+
+pub struct Member<'a> {
+    pub folder: usize,
+    /// Inside the folder, before it is scrubbed.
+    pub path: String,
+    pub content: Content<'a>,
+}
+
+pub enum Content<'a> {
+    Objects { kind: Str, origins: Vec<Origin> },
+    Manifests(&'a [Found<Manifest>]),
+    Records(Vec<&'a Record>),
+    Texts(Vec<&'a Arc<Text>>),
+    Log(&'a Log),
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(sources: Sources<'a>) -> Result<Self, Error> {
+        let mut plan = Self { folders: Vec::new(), members: Vec::new(), left_out: Vec::new() };
+        let mut used = BTreeSet::new();
+        for snapshot in &sources.dossier.snapshots {
+            plan.add_folder(snapshot);
+            plan.left_out.extend(snapshot.gaps.iter().filter(|gap| gap.damage).cloned());
+            let with_objects = plan.add_objects(snapshot);
+            plan.add_texts(snapshot, sources, &with_objects);
+            let records =
+                snapshot.records.iter().map(|record| &**record).into_group_map_by(|record| record.origin.file);
+            for (file, records) in records.into_iter().sorted_by_key(|(file, _)| *file) {
+                plan.add(path_of(file, sources), Content::Records(records));
+            }
+            for log in &snapshot.logs {
+                let LogSource { namespace, pod, container, previous } = &log.source;
+                let ending = if *previous { "previous.log" } else { "log" };
+                plan.add(format!("logs/{namespace}/{pod}/{container}.{ending}"), Content::Log(log));
+            }
+            used.extend(with_objects);
+            used.extend(snapshot.texts.iter().map(|text| text.file));
+            used.extend(snapshot.records.iter().map(|record| record.origin.file));
+            used.extend(snapshot.logs.iter().map(|log| log.origin.file));
+        }
+        plan.name_unread(sources, &used)?;
+        plan.left_out = plan.left_out.into_iter().unique_by(|gap| gap.about.clone()).collect();
+        Ok(plan)
+    }
+
+    fn add(&mut self, path: String, content: Content<'a>) {
+        self.members.push(Member { folder: self.folders.len() - 1, path, content });
+    }
+
+    /// Folders of one name would be read as one snapshot, so the second dump of a second moves to the next.
+    fn add_folder(&mut self, snapshot: &'a Snapshot) {
+        let previous = self.folders.last().and_then(|folder| folder.at);
+        let at = match previous.filter(|previous| Some(previous.as_second()) >= snapshot.at.map(|at| at.as_second())) {
+            Some(previous) => previous.checked_add(SignedDuration::from_secs(1)).ok(),
+            None => snapshot.at,
+        };
+        self.folders.push(Folder { name: at.map(clock::folder_name).unwrap_or_default(), at, snapshot });
+    }
+
+    /// Gives the files that the objects came from.
+    fn add_objects(&mut self, snapshot: &'a Snapshot) -> BTreeSet<FileId> {
+        let mut by_kind: BTreeMap<Str, Vec<Origin>> = BTreeMap::new();
+        each_list!(snapshot => |list| for object in list.iter().filter(|object| !snapshot.is_manifest(object)) {
+            by_kind.entry(object.kind.clone()).or_default().push(object.origin);
+        });
+        let origins = by_kind.values().flatten().chain(snapshot.manifests.iter().map(|manifest| &manifest.origin));
+        let files = origins.map(|origin| origin.file).collect();
+        for (kind, origins) in by_kind {
+            let name = kinds::named(&kind).map_or(kind.replace('/', "_"), kinds::Kind::resource);
+            self.add(format!("{name}.yaml"), Content::Objects { kind, origins });
+        }
+        if !snapshot.manifests.is_empty() {
+            self.add("manifests.yaml".into(), Content::Manifests(&snapshot.manifests));
+        }
+        files
+    }
+
+    fn add_texts(&mut self, snapshot: &'a Snapshot, sources: Sources, with_objects: &BTreeSet<FileId>) {
+        let by_file = snapshot.texts.iter().into_group_map_by(|text| text.file);
+        for (file, texts) in by_file.into_iter().sorted_by_key(|(file, _)| *file) {
+            let (original, path) = (&sources.dossier.file(file).path, path_of(file, sources));
+            let is_data = recognise::is_named_as_data(original);
+            // Text among objects may be a piece of one, whose secrets only its structure would show.
+            let is_wanted = !with_objects.contains(&file)
+                && !is_data
+                && (path.ends_with(".log") || path.split('/').any(|folder| folder == "attachments"));
+            let (kept, unparsed): (Vec<_>, Vec<_>) = texts.into_iter().partition(|text| {
+                recognise::is_evidence(text) || is_wanted && recognise::why_unusable(original, &text.body).is_none()
+            });
+            if unparsed.iter().any(|text| !text.body.trim().is_empty()) {
+                let reason = match with_objects.contains(&file) {
+                    true => "its lines outside any object cannot be masked field by field",
+                    false => "it is text of an unknown kind, which cannot be masked field by field",
+                };
+                self.left_out.push(Gap::new(original, reason));
+            }
+            if !kept.is_empty() {
+                self.add(path + if is_data { ".txt" } else { "" }, Content::Texts(kept));
+            }
+        }
+    }
+
+    /// Names the files of which nothing was used. Empty lists and second copies need no mention.
+    fn name_unread(&mut self, sources: Sources, used: &BTreeSet<FileId>) -> Result<(), Error> {
+        let files = &sources.dossier.files;
+        let gaps: BTreeMap<&str, &Gap> = sources
+            .dossier
+            .snapshots
+            .iter()
+            .flat_map(|snapshot| &snapshot.gaps)
+            .map(|gap| (&*gap.about, gap))
+            .collect();
+        let unused = (0..).take(files.len()).map(FileId).filter(|file| !used.contains(file));
+        let heads = unused.map(|file| Origin { file, offset: 0, len: 512, line: 1 }).collect_vec();
+        Ok(sources.stream(&heads, |origin, reader| {
+            let (path, mut head) = (&sources.dossier.file(origin.file).path, Vec::new());
+            // A file that breaks off is already named as damage.
+            let _ = reader.take(origin.len.into()).read_to_end(&mut head);
+            let binary = head.contains(&0).then(|| Gap::new(path, "it is binary"));
+            self.left_out.extend(gaps.get(path.as_str()).copied().cloned().or(binary));
+        })?)
+    }
+}
+
+/// A file's path below its snapshot. Of a file given by itself, the folders say where its owner keeps it.
+fn path_of(file: FileId, sources: Sources) -> String {
+    let File { input, path, .. } = sources.dossier.file(file);
+    match layout::snapshot_folder(path) {
+        Some((folder, _)) => path[folder.len()..].into(),
+        None if *path == sources.inputs[*input].name => {
+            let mut parts = path.rsplit(['/', '\\']);
+            let name = parts.next().filter(|name| *name != "-").unwrap_or("stdin");
+            let folder = parts.next().filter(|folder| ["gcloud", "aws", "terraform", "probes"].contains(folder));
+            format!("{}/{name}", folder.unwrap_or("attachments"))
+        }
+        None => path.clone(),
+    }
+}
