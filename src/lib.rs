@@ -3,6 +3,7 @@
 //! The command line is the interface: its commands, exit statuses and JSON output are stable.
 //! This library exposes only the entry point behind the `inquest` binary.
 
+mod browse;
 mod cli;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;

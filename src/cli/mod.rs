@@ -8,8 +8,10 @@ mod config;
 mod demo;
 mod diff;
 mod explain;
+mod get;
 mod inspect;
 mod judging;
+mod logs;
 mod man;
 mod output;
 mod reading;
@@ -57,6 +59,8 @@ enum Command {
     Trace(trace::Args),
     Check(check::Args),
     Inspect(inspect::Args),
+    Get(get::Args),
+    Logs(logs::Args),
     Explain(explain::Args),
     Demo(demo::Args),
     Schema(schema::Args),
@@ -76,6 +80,8 @@ impl Command {
             Self::Trace(args) => args.run(),
             Self::Check(args) => args.run(),
             Self::Inspect(args) => args.run(),
+            Self::Get(args) => args.run(),
+            Self::Logs(args) => args.run(),
             Self::Explain(args) => args.run(),
             Self::Demo(args) => args.run(),
             Self::Schema(args) => args.run(),

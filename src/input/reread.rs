@@ -55,14 +55,25 @@ impl Sources<'_> {
         origins: impl IntoIterator<Item = Origin>,
         map: impl Fn(Origin, &str) -> T + Sync,
     ) -> Result<Vec<(Origin, T)>, Error> {
+        let mut mapped = Vec::new();
+        self.map_batches(origins, map, |batch| mapped.extend(batch))?;
+        Ok(mapped)
+    }
+
+    /// As [`Self::map`], but hands the result over a batch at a time, so that it need not be held.
+    pub fn map_batches<T: Send>(
+        &self,
+        origins: impl IntoIterator<Item = Origin>,
+        map: impl Fn(Origin, &str) -> T + Sync,
+        mut take: impl FnMut(Vec<(Origin, T)>),
+    ) -> Result<(), Error> {
         let mut origins: Vec<_> = origins.into_iter().collect();
         origins.sort_unstable();
         origins.dedup();
-        let (mut mapped, mut batch, mut size) = (Vec::with_capacity(origins.len()), Vec::new(), 0);
+        let (mut batch, mut size) = (Vec::new(), 0);
         let mut flush = |batch: &mut Vec<(Origin, Vec<u8>)>| {
-            mapped.par_extend(
-                batch.par_drain(..).map(|(origin, mut bytes)| (origin, map(origin, &yaml::standalone(&mut bytes)))),
-            );
+            let texts = batch.par_drain(..);
+            take(texts.map(|(origin, mut bytes)| (origin, map(origin, &yaml::standalone(&mut bytes)))).collect());
         };
         self.stream(&origins, |origin, reader| {
             let mut bytes = Vec::with_capacity(origin.len as usize);
@@ -75,7 +86,7 @@ impl Sources<'_> {
             }
         })?;
         flush(&mut batch);
-        Ok(mapped)
+        Ok(())
     }
 
     /// Each object whole, or null for one that is past a limit.

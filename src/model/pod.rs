@@ -60,6 +60,7 @@ pub struct PodSpec {
     pub node_selector: Labels,
     pub affinity: Affinity,
     pub tolerations: List<Toleration>,
+    pub readiness_gates: List<ReadinessGate>,
     pub host_network: bool,
     pub service_account_name: Str,
     pub volumes: List<Volume>,
@@ -152,6 +153,12 @@ pub struct ContainerPort {
     pub container_port: u32,
     pub host_port: u32,
     pub protocol: Protocol,
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ReadinessGate {
+    pub condition_type: Str,
 }
 
 /// A port's protocol, TCP when it is left out.
@@ -258,6 +265,7 @@ pub struct PodStatus {
     pub phase: Str,
     pub reason: Str,
     pub message: Str,
+    pub nominated_node_name: Str,
     #[serde(rename = "podIP")]
     pub pod_ip: Str,
     #[serde(rename = "podIPs")]
@@ -302,6 +310,7 @@ pub struct Running {
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct StateDetail {
+    pub signal: i32,
     pub reason: Str,
     pub message: Str,
     pub exit_code: i32,

@@ -143,7 +143,7 @@ pub fn find<'a, T: Resource>(list: &'a [Found<T>], kind: &str, namespace: &str, 
     index.ok().map(|index| &list[index])
 }
 
-pub(super) fn equal_range<T>(list: &[T], order: impl Fn(&T) -> std::cmp::Ordering) -> &[T] {
+pub fn equal_range<T>(list: &[T], order: impl Fn(&T) -> std::cmp::Ordering) -> &[T] {
     let rest = &list[list.partition_point(|item| order(item).is_lt())..];
     &rest[..rest.partition_point(|item| order(item).is_eq())]
 }

@@ -21,11 +21,13 @@ pub fn severity_style(severity: Severity) -> Style {
     [AnsiColor::Blue, AnsiColor::Yellow, AnsiColor::Red][severity as usize].on_default().bold()
 }
 
+/// Whether it is a control or direction character.
+pub fn acts(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// Spells out control and direction characters, so that they show and do nothing.
 pub fn inert(text: &str) -> Cow<'_, str> {
-    let acts = |c: char| {
-        c.is_control() || matches!(c, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
     if !text.contains(acts) {
         return text.into();
     }

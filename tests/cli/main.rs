@@ -2,6 +2,7 @@
 
 mod damage;
 mod dumps;
+mod get;
 mod inputs;
 mod support;
 mod redact;

@@ -1,0 +1,148 @@
+//! The columns that `kubectl get` shows, as Kubernetes 1.34 has them. Ages count back from the capture time.
+
+mod cluster;
+mod network;
+pub mod pod;
+mod row;
+mod workload;
+
+use std::borrow::Cow;
+use std::io;
+
+use foldhash::HashMap;
+use itertools::Itertools;
+use serde_json::Value;
+
+use self::row::{Object, Row};
+use super::{ResourceType, Selection, custom, documents};
+use crate::input::reread::Sources;
+use crate::mask;
+use crate::model::kinds::{self, Kind};
+use crate::model::{AnyObject, Snapshot, find};
+
+type Printer = fn(Object, &mut Row);
+
+fn printer(kind: &str) -> Option<Printer> {
+    Some(match kind {
+        "Service" => network::service,
+        "Endpoints" => network::endpoints,
+        "EndpointSlice" => network::slice,
+        "Ingress" => network::ingress,
+        "NetworkPolicy" => network::policy,
+        "Deployment" => workload::deployment,
+        "ReplicaSet" | "ReplicationController" => workload::replica_set,
+        "StatefulSet" => workload::stateful_set,
+        "DaemonSet" => workload::daemon_set,
+        "Job" => workload::job,
+        "CronJob" => workload::cron_job,
+        "HorizontalPodAutoscaler" => workload::autoscaler,
+        "PodDisruptionBudget" => workload::budget,
+        "Node" => cluster::node,
+        "Namespace" => cluster::namespace,
+        "Event" => cluster::event,
+        "ConfigMap" => cluster::config_map,
+        "Secret" => cluster::secret,
+        "ResourceQuota" => cluster::quota,
+        "Lease" => cluster::lease,
+        "PersistentVolumeClaim" => cluster::claim,
+        "PersistentVolume" => cluster::volume,
+        "StorageClass" => cluster::storage_class,
+        "CustomResourceDefinition" => cluster::definition,
+        "ValidatingWebhookConfiguration" | "MutatingWebhookConfiguration" => cluster::webhooks,
+        _ => return None,
+    })
+}
+
+/// Whether a kind's columns are built in. Those of other kinds come from a CustomResourceDefinition.
+pub fn has_own(kind: &Kind) -> bool {
+    kind.name == "Pod" || printer(kind.name).is_some()
+}
+
+#[derive(Clone, Copy)]
+pub struct Style {
+    pub is_wide: bool,
+    pub is_masked: bool,
+    pub shows_namespace: bool,
+    /// Names are written as `pod/NAME`.
+    pub shows_kind: bool,
+    pub shows_labels: bool,
+}
+
+impl Style {
+    /// A table for each selection, with its header first. One pass over the input serves them all.
+    pub fn tables(
+        self,
+        selections: &[Selection],
+        snapshot: &Snapshot,
+        sources: Sources,
+    ) -> io::Result<Vec<Vec<Vec<String>>>> {
+        let is_pod = |of: &ResourceType| of.coverage_key == "Pod";
+        let to_read: HashMap<_, _> = (selections.iter().filter(|selection| !is_pod(selection.of)))
+            .flat_map(|selection| selection.objects.iter().map(|object| (object.origin, (selection.of, *object))))
+            .collect();
+        let read = sources.map(to_read.keys().copied(), |origin, text| {
+            let (of, object) = to_read[&origin];
+            let value = documents::parse(text, of, sources)?;
+            io::Result::Ok(self.row(of, object, |row| self.fill(of, value, snapshot, row)))
+        });
+        let mut read: HashMap<_, _> = read.map_err(io::Error::other)?.into_iter().collect();
+        let mut table = |selection: &Selection| {
+            let rows = selection.objects.iter().filter_map(|object| match is_pod(selection.of) {
+                // The snapshot holds all that a pod's row needs, which spares reading the largest file again.
+                true => find(&snapshot.pods, "Pod", object.namespace(), object.name())
+                    .map(|found| Ok(self.row(selection.of, object, |row| pod::pod(found, snapshot.at, row)))),
+                false => read.remove(&object.origin),
+            });
+            rows.process_results(|rows| row::with_header(rows))
+        };
+        selections.iter().map(&mut table).collect()
+    }
+
+    fn row(self, of: &ResourceType, object: &AnyObject, fill: impl FnOnce(&mut Row)) -> Row {
+        let name = if self.shows_kind { of.qualify(object.name()) } else { object.name().into() };
+        let mut row = Row::new(name, self.is_wide);
+        if self.shows_namespace && of.is_namespaced {
+            row.cell("NAMESPACE", object.namespace());
+        }
+        fill(&mut row);
+        if self.shows_labels {
+            row.cell("LABELS", row::or_none(object.labels().to_string()));
+        }
+        row
+    }
+
+    fn fill(self, of: &ResourceType, mut value: Value, snapshot: &Snapshot, row: &mut Row) {
+        let built_in = printer(&of.kind).filter(|_| kinds::named(&of.coverage_key).is_some());
+        // An event's message is the only free text in a built-in column; a definition's can show any field.
+        if self.is_masked && built_in.is_none() {
+            mask::value(&mut value);
+        } else if self.is_masked {
+            ["message", "note"].into_iter().for_each(|field| value.get_mut(field).into_iter().for_each(mask::value));
+        }
+        let object = Object { value: &value, now: snapshot.at };
+        match built_in {
+            Some(print) => print(object, row),
+            None => defined(of, object, row),
+        }
+    }
+}
+
+fn defined(of: &ResourceType, object: Object, row: &mut Row) {
+    let api_version = object.text("/apiVersion");
+    let version = of.versions.iter().find(|version| api_version.rsplit('/').next() == Some(&version.name));
+    let columns = version.map_or(&[][..], |version| &version.additional_printer_columns);
+    row.name();
+    for column in columns {
+        let found = object.within(custom::find(object.value, &column.json_path).unwrap_or(&Value::Null));
+        let text = if column.r#type == "date" && found.has("") { found.since("") } else { found.text("") };
+        let header = Cow::from(column.name.to_uppercase());
+        if column.priority > 0 {
+            row.wide(header, text)
+        } else {
+            row.cell(header, text)
+        };
+    }
+    if columns.is_empty() {
+        row.cell("AGE", object.age());
+    }
+}

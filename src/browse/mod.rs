@@ -1,0 +1,10 @@
+//! Looking at a snapshot as kubectl looks at a cluster: naming kinds, choosing objects, and printing them.
+
+pub mod columns;
+mod custom;
+pub mod documents;
+mod resource;
+mod selection;
+
+pub use resource::{ResourceType, resolve};
+pub use selection::{Scope, Selection};

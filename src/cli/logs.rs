@@ -1,0 +1,195 @@
+//! `inquest logs`
+
+use std::collections::VecDeque;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, bail, ensure};
+use itertools::Itertools;
+
+use super::output;
+use super::reading::{ChoiceArgs, LimitArgs, Loaded};
+use crate::mask::{self, pattern};
+use crate::model::{Cluster, Log, Snapshot, clock, find, kinds, similar};
+use crate::render::terminal::inert;
+use crate::rules::shell::sh;
+use crate::rules::words::some;
+
+/// Print a container's log, as `kubectl logs` did at the capture time
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  inquest logs bundle.tar.zst search-6d5756c656-lcxvl -n shop
+  inquest logs bundle.tar.zst deploy/search -n shop -c search --previous --tail 20")]
+pub struct Args {
+    /// Bundles, archives, folders or files; - for standard input
+    #[arg(value_name = "INPUT", required = true)]
+    paths: Vec<PathBuf>,
+    /// A pod's name, or a workload such as deploy/search for the first of its pods that has a log
+    #[arg(value_name = "POD")]
+    pod: String,
+    /// The namespace, needed when the name occurs in several
+    #[arg(short, long, value_name = "NS")]
+    namespace: Option<String>,
+    /// The container [default: the one that kubectl would choose]
+    #[arg(short, long, value_name = "NAME")]
+    container: Option<String>,
+    /// The log of the run before the container's last restart
+    #[arg(short, long)]
+    previous: bool,
+    /// Only this many lines from the end; -1 for all
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(-1..))]
+    tail: Option<i64>,
+    /// Show credentials as the input has them
+    #[arg(long)]
+    no_mask: bool,
+    #[command(flatten)]
+    choice: ChoiceArgs,
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+const DEFAULT_CONTAINER: &str = "kubectl.kubernetes.io/default-container";
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let loaded = Loaded::read(&self.paths, self.limits.options())?.choose(&self.choice)?;
+        let latest = loaded.latest()?;
+        // A series of snapshots does not hold each log in every one.
+        let mut tried = loaded.snapshots().iter().rev().filter_map(|snapshot| Some((snapshot, self.choose(snapshot)?)));
+        let newest = tried.next().with_context(|| self.why_no_log(latest))?;
+        let (snapshot, log) =
+            if newest.1.is_ok() { newest } else { tried.find(|(_, log)| log.is_ok()).unwrap_or(newest) };
+        let log = log?;
+        if let Some(at) = snapshot.at.filter(|_| snapshot.at != latest.at) {
+            output::note(format_args!("This log is from the snapshot of {}, the last that has it.", clock::long(at)));
+        }
+        if self.pod.contains('/') || self.container.is_none() && self.has_other_containers(snapshot, log) {
+            output::note(format_args!("Showing container {} of pod {}.", log.source.container, log.source.pod));
+        }
+        let path = &loaded.dossier.file(log.origin.file).path;
+        for gap in snapshot.gaps.iter().filter(|gap| gap.damage && gap.about == *path) {
+            output::note(format_args!("damaged: {}: {}", gap.about, gap.reason));
+        }
+        output::to_stdout(|out| {
+            let mut outcome = Ok(());
+            let copy = |_, reader: &mut dyn Read| outcome = self.copy(reader, out, loaded.limits.object_size);
+            loaded.sources().stream(&[log.origin], copy).map_err(io::Error::other).and(outcome)
+        })?;
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn is_here(&self, namespace: &str) -> bool {
+        self.namespace.as_ref().is_none_or(|wanted| wanted == namespace)
+    }
+
+    /// Whether a pod is the one asked for, or belongs to the workload that is.
+    fn means(&self, cluster: &Cluster, namespace: &str, pod: &str) -> bool {
+        let (kind, name) = self.pod.split_once('/').unwrap_or(("pod", &self.pod));
+        match kinds::lookup(kind).filter(|_| self.is_here(namespace)).map(|kind| kind.name) {
+            None => false,
+            Some("Pod") => pod == name,
+            Some(kind) => find(&cluster.snapshot.pods, "Pod", namespace, pod).is_some_and(|pod| {
+                let top = cluster.top_owner(pod);
+                top.kind == kind && top.name == name
+                    || pod.metadata.owner().is_some_and(|owner| owner.kind == kind && owner.name == name)
+            }),
+        }
+    }
+
+    /// None if the snapshot has no log of the pod at all.
+    fn choose<'a>(&self, snapshot: &'a Snapshot) -> Option<anyhow::Result<&'a Log>> {
+        let cluster = Cluster::new(snapshot, &[]);
+        let is_meant = |log: &&Log| self.means(&cluster, &log.source.namespace, &log.source.pod);
+        let logs = snapshot.logs.iter().filter(is_meant).collect_vec();
+        (!logs.is_empty()).then(|| self.choose_among(&logs, snapshot))
+    }
+
+    fn choose_among<'a>(&self, logs: &[&'a Log], snapshot: &Snapshot) -> anyhow::Result<&'a Log> {
+        let namespaces = logs.iter().map(|log| &log.source.namespace).dedup().collect_vec();
+        ensure!(
+            namespaces.len() == 1,
+            "{:?} is in several namespaces; choose one with -n: {}",
+            self.pod,
+            some(namespaces)
+        );
+        let is_wanted = |log: &&Log| {
+            log.source.previous == self.previous
+                && self.container.as_ref().is_none_or(|name| log.source.container == name)
+        };
+        let rank = |log: &&'a Log| {
+            let pod = find(&snapshot.pods, "Pod", &log.source.namespace, &log.source.pod);
+            let preferred = pod.into_iter().flat_map(|pod| {
+                let containers = pod.spec.containers.iter().map(|container| &*container.name);
+                pod.metadata.annotations.get(DEFAULT_CONTAINER).into_iter().chain(containers)
+            });
+            (&log.source.pod, preferred.into_iter().position(|name| name == log.source.container).unwrap_or(usize::MAX))
+        };
+        if let Some(log) = logs.iter().copied().filter(is_wanted).min_by_key(rank) {
+            return Ok(log);
+        }
+        let flags = logs
+            .iter()
+            .map(|log| sh!("-c {}", log.source.container) + if log.source.previous { " --previous" } else { "" });
+        bail!(
+            "the input has no such log of {:?}; it has {}",
+            self.pod,
+            some(flags.unique().map(|flags| format!("`{flags}`")))
+        )
+    }
+
+    fn has_other_containers(&self, snapshot: &Snapshot, log: &Log) -> bool {
+        let (namespace, pod) = (&log.source.namespace, &log.source.pod);
+        snapshot.logs_of(namespace, pod).iter().any(|other| other.source.container != log.source.container)
+            || find(&snapshot.pods, "Pod", namespace, pod).is_some_and(|pod| pod.spec.containers.len() > 1)
+    }
+
+    fn why_no_log(&self, snapshot: &Snapshot) -> String {
+        let (cluster, wanted) = (Cluster::new(snapshot, &[]), &self.pod);
+        if let Some(pod) = snapshot.pods.iter().find(|pod| self.means(&cluster, pod.namespace(), pod.name())) {
+            let reason = match &*snapshot.coverage.shortfall("logs", pod.namespace()) {
+                "not collected" => "the collector takes those of failing pods and of load-balancer controllers".into(),
+                failure => failure.to_string(),
+            };
+            let command = sh!("kubectl -n {} logs {}", pod.namespace(), pod.name());
+            return format!("no log of {wanted:?} was collected ({reason}); on the cluster, run `{command}`");
+        }
+        let pods = snapshot.logs.iter().map(|log| (&log.source.pod, &log.source.namespace)).dedup();
+        let is_alike = |pod: &str| pod.starts_with(wanted.as_str()) || similar::is_near_miss(pod, wanted);
+        let pods =
+            pods.sorted_by_key(|(pod, _)| !is_alike(pod)).map(|(pod, namespace)| sh!("`{} -n {}`", pod, namespace));
+        let place = self.namespace.as_ref().map(|namespace| format!(" in namespace {namespace}")).unwrap_or_default();
+        match some(pods) {
+            none if none.is_empty() => format!("the input has no pod {wanted:?}{place}, and no logs at all"),
+            pods => format!("the input has no pod {wanted:?}{place}; it has logs of {pods}"),
+        }
+    }
+
+    /// Every line goes through the masker, since a key can begin before the tail does.
+    fn copy(&self, reader: &mut dyn Read, out: &mut dyn Write, longest_line: u64) -> io::Result<()> {
+        let tail = self.tail.and_then(|tail| usize::try_from(tail).ok());
+        let (mut reader, mut bytes, mut kept) = (BufReader::new(reader), Vec::new(), VecDeque::new());
+        let (mut masker, mut tally) = (mask::Lines::default(), mask::Tally::default());
+        loop {
+            bytes.clear();
+            // A read error ends the log, and was reported as damage when the input was loaded.
+            let _ = reader.by_ref().take(longest_line).read_until(b'\n', &mut bytes);
+            if bytes.is_empty() {
+                return kept.iter().try_for_each(|line| writeln!(out, "{line}"));
+            }
+            let text = String::from_utf8_lossy(&bytes);
+            // Colours go first, so that none hides a credential from the masker.
+            let text = pattern!(r"\x1b\[[0-9;]*[mK]").replace_all(text.trim_end_matches(['\r', '\n']), "");
+            let text = if self.no_mask { text.as_ref().into() } else { masker.mask(&text, &mut tally) };
+            let line = text.split('\t').map(inert).join("\t");
+            match tail {
+                None => writeln!(out, "{line}")?,
+                Some(tail) => {
+                    kept.push_back(line);
+                    kept.drain(..kept.len().saturating_sub(tail));
+                }
+            }
+        }
+    }
+}

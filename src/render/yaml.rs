@@ -1,0 +1,120 @@
+//! YAML in kubectl's block style. serde_yaml writes YAML 1.2, whose bare `yes` and `1_000` kubectl would misread.
+
+use serde_json::Value;
+
+use super::json::quoted;
+use super::terminal::acts;
+use crate::mask::pattern;
+
+/// YAML allows a longer key only after `? `.
+const LONGEST_SIMPLE_KEY: usize = 128;
+
+pub fn document(value: &Value) -> String {
+    let mut out = String::new();
+    node(&mut out, value, 0);
+    out
+}
+
+/// Writes a value whose first line is already indented.
+fn node(out: &mut String, value: &Value, indent: usize) {
+    let next_line = |out: &mut String, index: usize| out.push_str(&" ".repeat(if index == 0 { 0 } else { indent }));
+    match value {
+        Value::Array(items) if !items.is_empty() => {
+            for (index, item) in items.iter().enumerate() {
+                next_line(out, index);
+                out.push_str("- ");
+                node(out, item, indent + 2);
+            }
+        }
+        Value::Object(fields) if !fields.is_empty() => {
+            for (index, (key, value)) in fields.iter().enumerate() {
+                next_line(out, index);
+                field(out, &one_line(key), value, indent);
+            }
+        }
+        Value::String(text) if suits_a_block(text) => {
+            out.push_str(if text.ends_with('\n') { "|\n" } else { "|-\n" });
+            for line in text.lines() {
+                out.extend([&" ".repeat(if line.is_empty() { 0 } else { indent.max(2) }), line, "\n"]);
+            }
+        }
+        Value::String(text) => out.extend([&one_line(text), "\n"]),
+        other => out.extend([&other.to_string(), "\n"]),
+    }
+}
+
+fn field(out: &mut String, key: &str, value: &Value, indent: usize) {
+    match key.len() > LONGEST_SIMPLE_KEY {
+        true => out.extend(["? ", key, "\n", &" ".repeat(indent), ":"]),
+        false => out.extend([key, ":"]),
+    }
+    let (opens_block, inner) = match value {
+        Value::Array(items) => (!items.is_empty(), indent),
+        Value::Object(fields) => (!fields.is_empty(), indent + 2),
+        _ => (false, indent + 2),
+    };
+    if opens_block {
+        out.extend(["\n", &" ".repeat(inner)])
+    } else {
+        out.push(' ')
+    }
+    node(out, value, inner);
+}
+
+fn suits_a_block(text: &str) -> bool {
+    text.contains('\n')
+        && !text.starts_with([' ', '\n'])
+        && !text.ends_with("\n\n")
+        && text.split('\n').all(|line| !line.ends_with(' ') && line.chars().all(is_printable))
+}
+
+fn is_printable(c: char) -> bool {
+    !acts(c) && !matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// Bare if every version of YAML reads it as this string, and else in quotes.
+fn one_line(text: &str) -> String {
+    let is_syntax = pattern!(r#"^(?:$|[ ,\[\]{}#&*!|>'"%@`]|[-?:](?: |$)|---|\.\.\.)|: | #|[ :]$"#);
+    let is_other_type = pattern!(
+        r"(?i-u)^(?:y|n|yes|no|on|off|true|false|null|~|=|<<|[-+]?\.(?:inf|nan)|\d{4}-\d\d?-\d\d?(?:[t ][ -~]*)?",
+        r"|[-+]?(?:0[xob][0-9a-f_]+|[\d_:]*\.?[\d_]*(?:e[-+]?[\d_]+)?))$"
+    );
+    let is_bare = text.chars().all(is_printable) && !is_syntax.is_match(text) && !is_other_type.is_match(text);
+    if is_bare { text.into() } else { quoted(text) }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn what_yaml_1_1_would_take_for_another_type_is_quoted() {
+        for text in ["yes", "Off", "y", "1_000", "0755", "1e3", "12:30", "1.10", "0x1F", "2026-01-02", "=", "<<", "~"] {
+            assert_eq!(document(&json!({text: text})), format!("\"{text}\": \"{text}\"\n"));
+        }
+        for text in ["10.0.0.7", "512Mi", "--port=80", "example.com/app:1", "größe"] {
+            assert_eq!(document(&json!([text])), format!("- {text}\n"));
+        }
+    }
+
+    fn values() -> impl Strategy<Value = Value> {
+        let text = || prop_oneof!["[a1 :#'\"\n\t.e_?-]{0,6}", "(?s).{0,4}", "k{120,140}"];
+        let leaf = prop_oneof![text().prop_map(Value::from), any::<i32>().prop_map(Value::from), Just(Value::Null)];
+        leaf.prop_recursive(4, 24, 3, move |inner| {
+            let fields = prop::collection::vec((text(), inner.clone()), 0..3).prop_map(Value::from_iter);
+            prop_oneof![prop::collection::vec(inner, 0..3).prop_map(Value::from), fields]
+        })
+    }
+
+    proptest! {
+        #[test]
+        fn any_value_reads_back_the_same_and_cannot_act_on_a_terminal(value in values()) {
+            let written = document(&value);
+            prop_assert!(!written.contains(|c| c != '\n' && acts(c)));
+            prop_assert_eq!(serde_yaml::from_str::<Value>(&written).unwrap(), value, "{}", written);
+        }
+    }
+}

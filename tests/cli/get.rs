@@ -1,0 +1,211 @@
+//! `get` and `logs`. tests/live/test_get.py compares the columns with kubectl's own.
+
+use serde_json::{Value, json};
+
+use crate::dumps::*;
+
+fn shop(more: Files) -> Folder {
+    Folder::with([snapshot(), more].concat())
+}
+
+fn holding(name: &str, objects: &[Value]) -> (String, Vec<u8>) {
+    file(format!("{SNAPSHOT}/{name}.json"), list(objects).to_string())
+}
+
+fn log(path: &str, text: impl Into<Vec<u8>>) -> (String, Vec<u8>) {
+    file(format!("{SNAPSHOT}/logs/{path}.log"), text)
+}
+
+fn words<'a>(command: &'a str, line: &'a str) -> Vec<&'a str> {
+    [command, "."].into_iter().chain(line.split(' ')).collect()
+}
+
+#[track_caller]
+fn get(folder: &Folder, line: &str) -> String {
+    folder.stdout(&words("get", line))
+}
+
+#[track_caller]
+fn notes(folder: &Folder, args: &[&str]) -> String {
+    String::from_utf8(folder.command(args).assert().success().get_output().stderr.clone()).unwrap()
+}
+
+#[track_caller]
+fn assert_says(message: String, phrase: &str) {
+    assert!(message.contains(phrase), "no {phrase:?} in {message:?}");
+}
+
+fn custom(api_version: &str, kind: &str, name: &str, spec: Value) -> Value {
+    json!({"apiVersion": api_version, "kind": kind, "metadata": metadata("shop", name, json!({})), "spec": spec})
+}
+
+#[test]
+fn columns_are_kubectls_and_ages_count_from_the_capture() {
+    let expected = "\
+NAMESPACE   NAME           READY   STATUS    RESTARTS   AGE
+bank        pod/ledger-1   1/1     Running   0          24h
+
+NAMESPACE   NAME             TYPE        CLUSTER-IP   EXTERNAL-IP   PORT(S)   AGE
+bank        service/ledger   ClusterIP   10.96.0.7    <none>        80/TCP    24h
+";
+    assert_eq!(get(&shop(vec![]), "po,svc -A -l app=ledger"), expected);
+}
+
+#[test]
+fn every_way_of_naming_an_object_finds_it() {
+    let folder = shop(vec![]);
+    for line in ["svc cart", "Service cart -n shop", "services/cart", "services.v1. cart -A", "svc cart cart"] {
+        assert_eq!(get(&folder, &format!("{line} -o name")), "service/cart\n", "{line}");
+    }
+    assert_eq!(get(&folder, "svc/cart po/cart-1 svc/carts -o name"), "service/cart\nservice/carts\npod/cart-1\n");
+    assert_eq!(get(&folder, "all -n bank -o name"), "pod/ledger-1\nservice/ledger\n");
+    assert_eq!(get(&folder, "po -n shop -l app!=cart,app -o name"), "pod/carts-1\npod/checkout-1\n");
+}
+
+#[test]
+fn a_folder_named_like_a_kind_is_not_an_input() {
+    let folder = shop(vec![file("pods/readme.txt", "notes")]);
+    assert_eq!(get(&folder, "pods cart-1 -o name"), "pod/cart-1\n");
+    let files = ["pods", "services"].map(|name| format!("{SNAPSHOT}/{name}.yaml"));
+    assert_eq!(folder.stdout(&["get", &files[0], &files[1], "svc", "cart", "-o", "name"]), "service/cart\n");
+}
+
+#[test]
+fn yaml_and_json_give_the_objects_back() {
+    let folder = shop(vec![]);
+    let parsed = |line: &str| serde_yaml::from_str::<Value>(&get(&folder, line)).unwrap();
+    for format in ["yaml", "json"] {
+        assert_eq!(parsed(&format!("pods -A -o {format}"))["items"], json!(pods()));
+        assert_eq!(parsed(&format!("pods -n none -o {format}"))["items"], json!([]));
+        assert_eq!(parsed(&format!("pod cart-1 -n shop -o {format}")), pod("shop", "cart"));
+    }
+    assert_eq!(serde_json::from_str::<Value>(&get(&folder, "svc -A -o json")).unwrap()["items"], json!(services()));
+}
+
+#[test]
+fn an_item_of_a_typed_list_gets_its_kind_and_its_masking() {
+    let item = json!({"metadata": metadata("shop", "db", json!({})), "data": {"url": "aHVudGVyMg=="}});
+    let typed = json!({"kind": "SecretList", "apiVersion": "v1", "items": [item]});
+    let folder = Folder::with(vec![file("secrets.json", typed.to_string())]);
+    let secret: Value = serde_json::from_str(&get(&folder, "secret db -o json")).unwrap();
+    assert_eq!((&secret["kind"], &secret["data"]["url"]), (&json!("Secret"), &json!("<redacted>")));
+    assert_says(get(&folder, "secret db -o yaml --no-mask"), "url: aHVudGVyMg==");
+}
+
+#[test]
+fn cluster_text_is_masked_and_cannot_act_on_a_terminal() {
+    let message = "\u{1b}[2J\u{9b}2J\u{202e} cannot reach postgres://app:hunter2@db";
+    let about = json!({"kind": "Pod", "name": "cart-1"});
+    let event = json!({"apiVersion": "v1", "kind": "Event", "metadata": metadata("shop", "e", json!({})), "involvedObject": about, "message": message});
+    let folder = shop(vec![holding("events", &[event])]);
+    for format in ["wide", "yaml", "json"] {
+        let printed = get(&folder, &format!("events -A -o {format}"));
+        assert!(!printed.contains(['\u{1b}', '\u{9b}', '\u{202e}']) && !printed.contains("hunter2"), "{printed:?}");
+        assert_says(printed, "cannot reach postgres://");
+    }
+    let unmasked: Value = serde_json::from_str(&get(&folder, "ev e -o json --no-mask")).unwrap();
+    assert_eq!(unmasked["message"], message);
+}
+
+#[test]
+fn none_is_told_from_not_collected_and_from_denied() {
+    let mut files =
+        bundle("prod", [snapshot(), vec![file(format!("{SNAPSHOT}/nodes.yaml"), yaml(&list(&[])))]].concat());
+    let mut manifest: Value = serde_json::from_slice(&files[0].1).unwrap();
+    for resource in ["events", "gateways.gateway.networking.k8s.io"] {
+        let entry = json!({"snapshot": SNAPSHOT, "resource": resource, "status": "denied"});
+        manifest["entries"].as_array_mut().unwrap().push(entry);
+    }
+    files[0].1 = manifest.to_string().into();
+    let folder = Folder::with(files);
+    assert_eq!(notes(&folder, &words("get", "nodes")), "No resources found.\n");
+    assert_says(notes(&folder, &words("get", "pods")), "in namespace default; there are some in bank, shop");
+    assert_says(notes(&folder, &words("get", "pods,events -A")), "events: the collector was denied");
+    for (line, phrase) in [
+        ("events -A", "the collector was denied"),
+        ("gateway -A -o json", "the collector was denied"),
+        ("deploy -n shop", "deployments in namespace shop: not collected"),
+        ("deploy cart", "it may exist (not collected)"),
+        ("svc chekout -n shop", "not found; try `checkout -n shop`"),
+        ("svc cart -n bank", "not found; try `cart -n shop`"),
+        ("widgets", "the input has: Pod, Service"),
+        ("svc cart -l app", "not both"),
+        ("svc -l app:cart", "write clauses such as"),
+    ] {
+        assert_says(folder.error(&words("get", line)), phrase);
+    }
+}
+
+#[test]
+fn at_chooses_the_snapshot() {
+    let folder = shop(vec![file("20260904T130000Z/services.yaml", yaml(&list(&services()[..1])))]);
+    assert_eq!(get(&folder, "svc -A -o name").lines().count(), 1);
+    assert_eq!(get(&folder, "svc -A -o name --at 2026-09-04T12:30:00Z").lines().count(), 4);
+    assert_says(folder.error(&words("get", "pods -A")), "--at 2026-09-04T12:00:00Z");
+}
+
+#[test]
+fn custom_resources_go_by_their_definitions_names_and_columns() {
+    let columns =
+        ["size", "password"].map(|name| json!({"name": name, "type": "string", "jsonPath": format!(".spec.{name}")}));
+    let spec = json!({
+        "names": {"kind": "Mouse", "plural": "mice", "shortNames": ["ms"]},
+        "versions": [{"name": "v1", "additionalPrinterColumns": columns}],
+    });
+    let objects = [
+        custom("apiextensions.k8s.io/v1", "CustomResourceDefinition", "mice.zoo.example", spec),
+        custom("zoo.example/v1", "Mouse", "jerry", json!({"size": 3, "password": "hunter2"})),
+        custom("desk.example/v1", "Mouse", "usb", json!({})),
+        custom("longhorn.io/v1", "Node", "disk-1", json!({})),
+    ];
+    let folder = shop(vec![holding("custom", &objects)]);
+    for word in ["mice.zoo.example", "ms.zoo", "mouse.v1.zoo.example"] {
+        assert_eq!(get(&folder, &format!("{word} -n shop")), "NAME    SIZE   PASSWORD\njerry   3      <redacted>\n");
+    }
+    assert_eq!(get(&folder, "mouse -A -o name"), "mouse.desk.example/usb\nmouse.zoo.example/jerry\n");
+    assert_eq!(get(&folder, "nodes.longhorn.io -n shop"), "NAME     AGE\ndisk-1   24h\n");
+    assert_says(folder.error(&words("get", "nodes")), "not collected");
+}
+
+#[test]
+fn a_log_is_chosen_as_kubectl_would() {
+    let folder = shop(vec![
+        log("shop/cart-1/agent", "agent\n"),
+        log("shop/cart-1/app", "one\ntwo\nthree"),
+        log("shop/cart-1/app.previous", "before\n"),
+        log("bank/twin/app", "bank\n"),
+        log("shop/twin/app", "shop\n"),
+        file("20260904T130000Z/pods.yaml", yaml(&list(&pods()))),
+    ]);
+    for (line, expected) in [
+        ("cart-1", "one\ntwo\nthree\n"),
+        ("pod/cart-1 --tail 2", "two\nthree\n"),
+        ("cart-1 --tail 0", ""),
+        ("cart-1 -c agent --tail -1", "agent\n"),
+        ("cart-1 --previous", "before\n"),
+        ("twin -n shop", "shop\n"),
+    ] {
+        assert_eq!(folder.stdout(&words("logs", line)), expected, "{line}");
+    }
+    assert_says(notes(&folder, &words("logs", "cart-1")), "snapshot of 2026-09-04 12:00:00 UTC");
+    for (line, phrase) in [
+        ("twin", "choose one with -n: bank, shop"),
+        ("cart-1 -c agent -p", "`-c agent`, `-c app`, `-c app --previous`"),
+        ("carts-1", "no log of \"carts-1\" was collected"),
+        ("cart-1 -n bank", "no pod \"cart-1\" in namespace bank"),
+    ] {
+        assert_says(folder.error(&words("logs", line)), phrase);
+    }
+}
+
+#[test]
+fn a_log_is_whole_masked_and_inert() {
+    let start =
+        b"\x1b[31mpassword=\x1b[0mhunter2\r\n\tat \x1b]0;title\x07 \xff\n-----BEGIN PRIVATE KEY-----\nc2VjcmV0\n";
+    let long = "a line of an ordinary log\n".repeat(10_000);
+    let folder = shop(vec![log("shop/cart-1/app", start), log("shop/carts-1/app", &*long)]);
+    let expected = "password=<redacted>\n\tat \\u{1b}]0;title\\u{7} \u{fffd}\n<redacted>\n<redacted>\n";
+    assert_eq!(folder.stdout(&words("logs", "cart-1")), expected);
+    assert_eq!(folder.stdout(&words("logs", "cart-1 --tail 1")), "<redacted>\n");
+    assert!(folder.stdout(&words("logs", "carts-1")) == long);
+}
