@@ -33,7 +33,7 @@ impl Args {
             .choose(&ChoiceArgs::default())?;
         self.view.print(&loaded, loaded.analyze()?)?;
         if self.output.is_none() {
-            output::note("\nTo try the other commands on this sample, save it: inquest demo -o shop.tar.zst");
+            output::note("To try the other commands on this sample, save it: inquest demo -o shop.tar.zst");
         }
         Ok(ExitCode::SUCCESS)
     }

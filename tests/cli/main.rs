@@ -1,8 +1,12 @@
 //! Tests that drive the real binary.
 
+mod compatibility;
+mod daily;
 mod damage;
+mod docs;
 mod dumps;
 mod get;
 mod inputs;
 mod support;
 mod redact;
+mod trace;
