@@ -22,7 +22,7 @@ pub fn value(text: &str) -> Value {
     yaml::general::parse(text, &Limits::default()).unwrap_or_else(|fault| panic!("{fault:?} in {text}"))
 }
 
-fn merge(base: &mut Value, patch: Value) {
+pub fn merge(base: &mut Value, patch: Value) {
     match (base, patch) {
         (Value::Object(base), Value::Object(patch)) => {
             patch.into_iter().for_each(|(key, value)| merge(base.entry(key).or_insert(Value::Null), value))

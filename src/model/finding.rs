@@ -185,6 +185,10 @@ impl Finding {
         Self { confidence, ..self }
     }
 
+    pub fn over_if(self, is_over: bool) -> Self {
+        Self { state: if is_over { State::Resolved } else { State::Active }, ..self }
+    }
+
     pub fn since(self, since: Option<Timestamp>) -> Self {
         Self { since, ..self }
     }

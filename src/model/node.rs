@@ -21,6 +21,10 @@ impl Node {
     pub fn is_down(&self) -> bool {
         condition(&self.status.conditions, "Ready").is_some_and(|(_, ready)| !ready.is_true())
     }
+
+    pub fn cordoned_at(&self) -> Option<Timestamp> {
+        self.spec.taints.iter().find(|taint| taint.key == "node.kubernetes.io/unschedulable")?.time_added
+    }
 }
 
 #[derive(Debug, Default, Clone, Deserialize)]

@@ -35,7 +35,8 @@ pub fn kubectl_in(namespace: &str) -> String {
 /// `kubectl patch` with a patch of the type `merge`, `strategic` or `json`.
 pub fn patch(subject: &Subject, style: &'static str, patch: &serde_json::Value) -> String {
     // The API server refuses a port number in quotes, so its placeholder stands without them.
-    static PORT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#":"(FILL_IN_[A-Z_]*PORT)""#).expect("a valid pattern"));
+    static PORT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#":"(FILL_IN_[A-Z_]*PORT)""#).expect("a valid pattern"));
     format!("{} --type={style} -p {}", kubectl("patch", subject), word(&PORT.replace_all(&patch.to_string(), ":$1")))
 }
 

@@ -12,8 +12,16 @@ pub fn count(number: usize, noun: &str) -> String {
     match noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o'])) {
         _ if number == 1 => format!("1 {noun}"),
         Some(stem) => format!("{number} {stem}ies"),
-        None if noun.ends_with('s') => format!("{number} {noun}es"),
+        None if noun.ends_with('s') || noun.ends_with("ch") => format!("{number} {noun}es"),
         None => format!("{number} {noun}s"),
+    }
+}
+
+/// `1,023`
+pub fn thousands(number: i64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", thousands(number / 1000), number % 1000),
     }
 }
 

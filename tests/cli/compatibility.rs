@@ -39,7 +39,8 @@ fn fields(root: &Value, schema: &Value, path: &str, lines: &mut Vec<String>) {
     if let Some(definition) = schema["$ref"].as_str().and_then(|pointer| root.pointer(&pointer[1..])) {
         fields(root, definition, path, lines);
     }
-    let list = |key: &str| schema[key].as_array().cloned().unwrap_or_else(|| schema.get(key).cloned().into_iter().collect());
+    let list =
+        |key: &str| schema[key].as_array().cloned().unwrap_or_else(|| schema.get(key).cloned().into_iter().collect());
     lines.extend(list("type").iter().filter_map(Value::as_str).map(|name| format!("{path} {name}")));
     lines.extend([list("enum"), list("const")].concat().iter().map(|value| format!("{path} = {value}")));
     [list("oneOf"), list("anyOf"), list("allOf")].concat().iter().for_each(|choice| fields(root, choice, path, lines));

@@ -78,7 +78,8 @@ fn a_namespace_narrows_the_findings_and_a_wrong_one_is_no_clean_bill() {
 #[test]
 fn min_severity_hides_and_counts_milder_findings() {
     let bundle = sample("gke-rollback.tar.zst");
-    let [all, narrowed] = ["info", "critical"].map(|least| two_faults(None).analyze(&[&bundle, "--min-severity", least]));
+    let [all, narrowed] =
+        ["info", "critical"].map(|least| two_faults(None).analyze(&[&bundle, "--min-severity", least]));
     let shown = |analysis: &Analysis| analysis.0["findings"].as_array().unwrap().len();
     assert!(shown(&narrowed) < shown(&all));
     assert_eq!(narrowed.0["hidden"][0]["count"], shown(&all) - shown(&narrowed));

@@ -7,6 +7,6 @@ mod docs;
 mod dumps;
 mod get;
 mod inputs;
-mod support;
 mod redact;
+mod support;
 mod trace;

@@ -28,6 +28,12 @@ pub struct PlannedPool {
     pub attributes: BTreeMap<String, Attribute>,
 }
 
+impl PlannedPool {
+    pub fn version(&self) -> Option<&Attribute> {
+        self.attributes.get("version").or(self.attributes.get("node_version"))
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Attribute {
     /// Empty where there was no value.

@@ -189,7 +189,7 @@ fn failed_samples(log: &ProbeLog, outage: Outage) -> Impact {
         harm: Harm::FailedSamples(format!(
             "{} ({})",
             count(outage.failed.len(), "failed sample"),
-            timeline::answers(outage.failed)
+            crate::rules::probe::answers(outage.failed)
         )),
         start: span.map(|(first, _)| When::bounded(outage.before.and_then(|good| good.time), first)),
         end: outage.after.and_then(|good| good.time).map(|time| When::bounded(span.map(|(_, last)| last), time)),

@@ -25,7 +25,6 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::entry::{Entry, Level, Source};
-pub use self::probes::answers;
 use self::sink::Sink;
 pub use self::sink::{Filter, Wanted};
 use super::{Analysis, changes};

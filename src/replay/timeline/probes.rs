@@ -1,12 +1,11 @@
 //! Where each probe log starts and ends, and its outages. A log without times has no place here.
 
-use itertools::Itertools;
-
 use super::{Entry, Level, Sink, Source};
 use crate::model::cloud::Sample;
 use crate::model::*;
 use crate::rules::gke::sources;
-use crate::rules::words::{count, some};
+use crate::rules::probe::answers;
+use crate::rules::words::count;
 
 pub fn map(cluster: &Cluster, sink: &mut Sink) {
     for log in sources::probes(cluster) {
@@ -24,14 +23,4 @@ pub fn map(cluster: &Cluster, sink: &mut Sink) {
         let failed = log.samples.iter().filter(|sample| sample.failed).count();
         add(log.samples.last(), Level::Info, None, format!("last sample; {failed} of {} failed", log.samples.len()));
     }
-}
-
-/// `HTTP 503, no answer`
-pub fn answers(failed: &[Sample]) -> String {
-    let answer = |sample: &Sample| match (sample.status, sample.curl_exit) {
-        (0, _) => "no answer".into(),
-        (status, Some(1..)) => format!("HTTP {status} cut short"),
-        (status, _) => format!("HTTP {status}"),
-    };
-    some(failed.iter().map(answer).unique())
 }

@@ -1,11 +1,84 @@
-//! The `gke.*` rules.
+//! The `gke.*` rules. `story` says what each upgrade did, and each code has its file.
 
+mod cancelled;
+mod commands;
+mod completed;
+mod drain_blocked;
+mod failed;
+#[cfg(test)]
+pub mod fixtures;
+mod headroom;
+mod in_progress;
+mod invalid_settings;
+mod orphaned_forwarding_rule;
+mod rollback_ignored_pdb;
+mod rollback_rejected;
+mod rollback_unsupported;
+mod rollback_window;
+mod rolled_back;
 pub mod sources;
+mod stale_disk_key;
 pub mod story;
+pub mod telling;
+mod terraform_drift;
+mod version_skew;
+mod version_unavailable;
+mod workload_unprotected;
 
+use self::story::Upgrade;
 use super::Verdict;
 use crate::model::{Cluster, Code};
 
-pub const CODES: &[&Code] = &[];
+pub const CODES: &[&Code] = &[
+    &in_progress::CODE,
+    &completed::CODE,
+    &cancelled::CODE,
+    &failed::CODE,
+    &drain_blocked::CODE,
+    &rollback_window::OPEN,
+    &rollback_window::CLOSED,
+    &rollback_rejected::CODE,
+    &rollback_unsupported::CODE,
+    &rolled_back::CODE,
+    &rollback_ignored_pdb::CODE,
+    &headroom::CODE,
+    &invalid_settings::CODE,
+    &version_skew::CODE,
+    &version_unavailable::CODE,
+    &terraform_drift::CODE,
+    &stale_disk_key::CODE,
+    &workload_unprotected::CODE,
+    &orphaned_forwarding_rule::CODE,
+];
 
-pub fn check(_: &Cluster, _: &mut Verdict) {}
+pub fn check(cluster: &Cluster, verdict: &mut Verdict) {
+    let (upgrades, refusals) = (current_upgrades(cluster), story::refusals(cluster));
+    for upgrade in &upgrades {
+        verdict.add(in_progress::check(cluster, upgrade));
+        verdict.add(completed::check(cluster, upgrade));
+        verdict.add(cancelled::check(cluster, upgrade));
+        verdict.add(failed::check(cluster, upgrade));
+        verdict.add(drain_blocked::check(cluster, upgrade));
+        verdict.add(rollback_window::check(cluster, upgrade));
+        verdict.add(rollback_unsupported::check(cluster, upgrade));
+        verdict.add(rolled_back::check(upgrade));
+        rollback_ignored_pdb::check(cluster, upgrade, verdict);
+    }
+    verdict.add(rollback_rejected::check(cluster, &upgrades, &refusals));
+    verdict.add(failed::at_once(cluster, &upgrades, &refusals));
+    headroom::check(cluster, &upgrades, verdict);
+    verdict.add(invalid_settings::check(cluster, &upgrades, &refusals));
+    verdict.add(version_skew::check(cluster, &upgrades, &refusals));
+    verdict.add(version_unavailable::check(cluster, &upgrades, &refusals));
+    verdict.add(terraform_drift::check(cluster));
+    stale_disk_key::check(cluster, verdict);
+    workload_unprotected::check(cluster, &upgrades, verdict);
+    orphaned_forwarding_rule::check(cluster, verdict);
+}
+
+/// Each pool's last upgrade, and earlier ones of the past week. The rest are left to the timeline.
+pub fn current_upgrades(cluster: &Cluster) -> Vec<Upgrade> {
+    let mut upgrades = story::upgrades(cluster);
+    upgrades.retain(|upgrade| upgrade.is_latest || cluster.age(upgrade.end()).is_some_and(|age| age < 7 * 86400));
+    upgrades
+}

@@ -50,14 +50,13 @@ fn explain(cluster: &Cluster, node: &Found<Node>, kept_out: &[&Subject], is_over
         ([], pods) => format!("{subject} is cordoned, and still runs {}", count(pods, "pod")),
         _ => format!("{subject} is cordoned, which keeps {} from running", some(kept_out)),
     };
-    let taint = node.spec.taints.iter().find(|taint| taint.key == "node.kubernetes.io/unschedulable");
     let write = node.metadata.writer_of("unschedulable").map(|(_, write)| write);
     let by = write.map(|write| {
         let when = write.time.map(|time| format!(", at or before {}", clock::long(time)));
         format!("{}{}", write.manager, when.unwrap_or_default())
     });
     Finding::new(&CODE, if is_overdue { Severity::Warning } else { Severity::Info }, subject.clone(), summary)
-        .since(taint.and_then(|taint| taint.time_added))
+        .since(node.cordoned_at())
         .details("set by", by)
         .cite(node.cite("spec.unschedulable"))
         .fix(Fix::run("If the work on it is over, let it take pods again", kubectl("uncordon", &subject)))

@@ -28,7 +28,7 @@ pub fn check(cluster: &Cluster, node: &Found<Node>, verdict: &mut Verdict) {
     if let Some(pod) = pods.first() {
         verdict.needs(cluster, "PodDisruptionBudget", pod.namespace());
     }
-    let held = pods.iter().filter_map(|pod| Some((*pod, holder(cluster, pod)?))).collect_vec();
+    let held = held_pods(cluster, node);
     if held.is_empty() {
         return;
     }
@@ -40,29 +40,34 @@ pub fn check(cluster: &Cluster, node: &Found<Node>, verdict: &mut Verdict) {
         false => (Severity::Info, Confidence::Possible, "is cordoned, and a drain would not finish"),
     };
     let summary = format!("{subject} {state}: {} on it may not be evicted under {names}", count(held.len(), "pod"));
-    let mut finding = Finding::new(&CODE, severity, subject.clone(), summary)
+    let finding = Finding::new(&CODE, severity, subject.clone(), summary)
         .confidence(confidence)
-        .since(
-            node.spec
-                .taints
-                .iter()
-                .find(|taint| taint.key.ends_with("/unschedulable"))
-                .and_then(|taint| taint.time_added),
-        )
+        .since(node.cordoned_at())
         .detail("pods", some(held.iter().map(|(pod, _)| format!("{}/{}", pod.namespace(), pod.name()))))
         .cite(node.cite("spec.unschedulable"))
         .verify(format!(
             "{} --ignore-daemonsets --delete-emptydir-data --dry-run=server --timeout=30s",
             kubectl("drain", &subject)
         ));
-    for (pod, budget) in held.iter().unique_by(|(_, budget)| budget.subject()) {
-        finding = explain(cluster, finding, pod, budget);
-    }
-    verdict.add([finding]);
+    verdict.add([explain_budgets(cluster, finding, &held)]);
+}
+
+/// A pod, and the budget that holds it.
+type Held<'a> = (&'a Found<Pod>, &'a Found<Budget>);
+
+pub fn held_pods<'a>(cluster: &Cluster<'a>, node: &Found<Node>) -> Vec<Held<'a>> {
+    let pods = movable_pods(cluster, node.name()).into_iter().filter(|pod| pod.is_active());
+    pods.filter_map(|pod| Some((pod, holder(cluster, pod)?))).collect()
+}
+
+/// Adds each budget's standing, and how to free it.
+pub fn explain_budgets(cluster: &Cluster, finding: Finding, held: &[Held]) -> Finding {
+    let distinct = held.iter().unique_by(|(_, budget)| budget.subject());
+    distinct.fold(finding, |finding, (pod, budget)| explain(cluster, finding, pod, budget))
 }
 
 /// The budget that refuses a pod's eviction, and will go on refusing.
-pub fn holder<'a>(cluster: &Cluster<'a>, pod: &Pod) -> Option<&'a Found<Budget>> {
+fn holder<'a>(cluster: &Cluster<'a>, pod: &Pod) -> Option<&'a Found<Budget>> {
     let budget = match cluster.budgets_of(pod)[..] {
         _ if pod.status.phase == "Pending" => return None,
         [] => return None,

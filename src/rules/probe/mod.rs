@@ -1,8 +1,20 @@
-//! The `probe.*` rules.
+//! The `probe.*` rules: what an availability log shows, and what it cannot.
 
+mod blind_spots;
+mod outage;
+
+pub use self::outage::answers;
 use super::Verdict;
+use super::gke::{current_upgrades, sources};
 use crate::model::{Cluster, Code};
 
-pub const CODES: &[&Code] = &[];
+pub const CODES: &[&Code] = &[&outage::CODE, &blind_spots::CODE];
 
-pub fn check(_: &Cluster, _: &mut Verdict) {}
+pub fn check(cluster: &Cluster, verdict: &mut Verdict) {
+    let logs = sources::probes(cluster);
+    let upgrades = if logs.is_empty() { Vec::new() } else { current_upgrades(cluster) };
+    for log in logs {
+        verdict.add(outage::check(cluster, log, &upgrades));
+        verdict.add(blind_spots::check(cluster, log, &upgrades));
+    }
+}

@@ -43,7 +43,11 @@ pub fn check_family(chain: &Chain) -> Option<Finding> {
     let fix = "Set the Service's ipFamilyPolicy to PreferDualStack if the cluster is dual-stack, or give the pods an \
                address of its family. Clients must use a family that the pods have.";
     let finding = chain
-        .finding(&CODE, Severity::Critical, format_args!("has no endpoints: it is {family} only, and its pods have no {family} address"))
+        .finding(
+            &CODE,
+            Severity::Critical,
+            format_args!("has no endpoints: it is {family} only, and its pods have no {family} address"),
+        )
         .cite(service.cite("spec.ipFamilies[0]"))
         .cite(pod.cite("status.podIP"))
         .fix(Fix::advice(fix));

@@ -40,7 +40,9 @@ pub fn check(chain: &Chain) -> Option<Finding> {
     let differing: Vec<_> = chain
         .active_pods()
         .filter(|pod| {
-            address(service, pod).is_some() && is_listable(pod) && listed_as(pod).unwrap_or(false) != should_be_ready(pod)
+            address(service, pod).is_some()
+                && is_listable(pod)
+                && listed_as(pod).unwrap_or(false) != should_be_ready(pod)
         })
         .collect();
     let has_ghosts = has_all("Pod")

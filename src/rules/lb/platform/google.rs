@@ -78,13 +78,7 @@ fn remedies(case: &Case, fault: &Fault) -> Vec<Fix> {
         Cause::StaticIp => {
             let address = fault.named.as_deref().unwrap_or(&case.service.spec.load_balancer_ip);
             let name = format!("{}-{}", case.service.namespace(), case.service.name());
-            let is_internal = case
-                .service
-                .metadata
-                .annotations
-                .iter()
-                .any(|(key, value)| key.ends_with("/load-balancer-type") && value.eq_ignore_ascii_case("internal"));
-            let subnet = if is_internal { " --subnet=FILL_IN_SUBNET" } else { "" };
+            let subnet = if is_internal(case) { " --subnet=FILL_IN_SUBNET" } else { "" };
             vec![
                 Fix::run(
                     format!(
@@ -114,7 +108,17 @@ fn remedies(case: &Case, fault: &Fault) -> Vec<Fix> {
     }
 }
 
-fn unreachable(case: &Case, _: &mut Verdict) -> Option<Finding> {
+pub fn is_internal(case: &Case) -> bool {
+    let mut annotations = case.service.metadata.annotations.iter();
+    annotations.any(|(key, value)| key.ends_with("/load-balancer-type") && value.eq_ignore_ascii_case("internal"))
+        || case.class().is_some_and(|class| class.contains("-internal"))
+}
+
+fn unreachable(case: &Case, verdict: &mut Verdict) -> Option<Finding> {
+    super::google_firewall::check(case, verdict).or_else(|| awaits_firewall_rule(case))
+}
+
+fn awaits_firewall_rule(case: &Case) -> Option<Finding> {
     // On a Shared VPC the controller may not write firewall rules, and says so in a Normal event.
     let request = case.last_event(|event| event.text().contains("Firewall change required"))?;
     let finding = case

@@ -8,6 +8,7 @@ mod azure;
 mod cilium;
 mod cloud;
 mod google;
+mod google_firewall;
 mod hetzner;
 mod k3s;
 mod kube_vip;

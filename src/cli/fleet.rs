@@ -1,0 +1,48 @@
+//! Inputs of several clusters at once, as `query` and `export` take them.
+
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use itertools::Itertools;
+
+use super::output;
+use super::reading::{ChoiceArgs, LimitArgs, Loaded};
+use crate::model::ClusterId;
+use crate::tables::History;
+
+pub struct Fleet {
+    pub loaded: Loaded,
+    /// Each cluster's name and how many snapshots it has, in the order of the loaded snapshots.
+    clusters: Vec<(String, usize)>,
+}
+
+impl Fleet {
+    pub fn load(paths: &[PathBuf], choice: &ChoiceArgs, limits: &LimitArgs) -> anyhow::Result<Self> {
+        let mut loaded = Loaded::read(paths, limits.options())?;
+        if choice.cluster.is_some() {
+            loaded = loaded.choose(choice)?;
+        }
+        loaded.require_evidence()?;
+        loaded.dossier.snapshots.retain(|snapshot| choice.at.is_none_or(|at| snapshot.at <= Some(at)));
+        ensure!(!loaded.snapshots().is_empty(), "nothing was known yet at that time; `inquest inspect` lists the snapshots");
+        for gap in loaded.snapshots().iter().flat_map(|snapshot| &snapshot.gaps).filter(|gap| gap.damage).take(10) {
+            output::note(format_args!("damaged: {}: {}", gap.about, gap.reason));
+        }
+        let clusters = loaded.clusters();
+        let mut unsorted = loaded.dossier.snapshots.drain(..).map(Some).collect_vec();
+        let members = clusters.iter().flat_map(|(_, members)| members);
+        loaded.dossier.snapshots = members.filter_map(|&index| unsorted[index].take()).collect();
+        // Two clusters can have one context name, such as `default`.
+        let name = |id: &ClusterId| match clusters.iter().filter(|(other, _)| other.label() == id.label()).count() {
+            1 => id.label().into(),
+            _ => [id.label()].into_iter().chain(id.marks.values().map(|mark| mark.as_str())).join("-"),
+        };
+        Ok(Self { clusters: clusters.iter().map(|(id, members)| (name(id), members.len())).collect(), loaded })
+    }
+
+    pub fn histories(&self) -> Vec<History<'_>> {
+        let mut rest = self.loaded.snapshots();
+        let history = |(name, count): &(String, usize)| History { name: name.clone(), snapshots: rest.split_off(..*count).unwrap_or_default() };
+        self.clusters.iter().map(history).collect()
+    }
+}

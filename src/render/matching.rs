@@ -1,0 +1,53 @@
+//! A selector's matches as text.
+
+use std::io;
+
+use itertools::Itertools;
+
+use super::terminal::{BOLD, DIM, GOOD, PLAIN, Page, severity_style};
+use crate::browse::matching::{Matches, Part, Row};
+use crate::model::Severity;
+use crate::rules::words::count;
+
+pub fn text(page: &mut Page, matches: &Matches) -> io::Result<()> {
+    let scope = matches.namespace.as_ref().map_or("any namespace".into(), |name| format!("namespace {name}"));
+    page.line(DIM, format!("{} in {scope}", matches.selector))?;
+    // Replicas have the same labels, and one entry does for them all.
+    let alike = |a: &Row, b: &Row| {
+        a.part == Part::Pod && (a.part, &a.labels, &a.subject.namespace) == (b.part, &b.labels, &b.subject.namespace)
+    };
+    for rows in matches.rows.chunk_by(alike) {
+        page.blank()?;
+        entry(page, &rows[0], rows.len() - 1, matches)?;
+    }
+    page.blank()?;
+    let number = |part| matches.rows.iter().filter(|row| row.matches && row.part == part).count();
+    let (pods, templates) = (count(number(Part::Pod), "pod"), count(number(Part::Template), "pod template"));
+    page.line(BOLD, format!("It selects {pods} and {templates}."))?;
+    if matches.unrelated > 0 {
+        page.row((DIM, "hidden"), PLAIN, format!("{} that no clause comes near; --all lists this namespace's", count(matches.unrelated, "object")))?;
+    }
+    let label = |is_damage| if is_damage { "damaged" } else { "unchecked" };
+    matches.gaps.iter().try_for_each(|gap| page.row((DIM, label(gap.damage)), PLAIN, format!("{}: {}", gap.about, gap.reason)))
+}
+
+fn entry(page: &mut Page, row: &Row, twins: usize, matches: &Matches) -> io::Result<()> {
+    let bad = severity_style(Severity::Critical);
+    let whose = match (row.part, twins) {
+        (Part::Pod, 0) => String::new(),
+        (Part::Pod, twins) => format!(" and {twins} more with the same labels"),
+        (Part::Template, _) => ", its pod template".into(),
+        (Part::Workload, _) => ", its own labels (no Service looks at these)".into(),
+    };
+    page.row(if row.matches { (GOOD.bold(), "match") } else { (bad, "no match") }, BOLD, format!("{}{whose}", row.subject))?;
+    if row.matches {
+        return page.row((PLAIN, ""), DIM, row.clauses.iter().map(|clause| &clause.clause).join(", "));
+    }
+    if let Some(wanted) = matches.namespace.as_ref().filter(|_| !row.in_namespace) {
+        page.row((bad, "  fails"), PLAIN, format!("namespace {wanted}: is in {}", row.subject.namespace()))?;
+    }
+    row.clauses.iter().try_for_each(|clause| match &clause.failure {
+        Some(failure) => page.row((bad, "  fails"), PLAIN, format!("{}: {failure}", clause.clause)),
+        None => page.row((GOOD, "  holds"), PLAIN, &clause.clause),
+    })
+}

@@ -1,0 +1,49 @@
+//! An autoscaled blue/green upgrade has no way back.
+
+use super::story::{Outcome, Strategy, Upgrade};
+use super::{commands, sources, telling};
+use crate::model::{Cluster, Code, Finding, Fix, Severity};
+
+pub const CODE: Code = Code {
+    id: "gke.rollback-unsupported",
+    title: "An autoscaled blue/green upgrade cannot be rolled back",
+    fires: "Such an upgrade is running, cancelled or failed. It is a warning once somebody has asked for a rollback.",
+    quiet: "A standard blue/green upgrade, which has the same strategy name, and an idle autoscaled pool.",
+    advice: "Resume it or let it finish. To go back afterwards, upgrade the pool to the old version.",
+};
+
+pub fn check(cluster: &Cluster, upgrade: &Upgrade) -> Option<Finding> {
+    let is_open = upgrade.is_running() || matches!(upgrade.outcome, Outcome::Cancelled | Outcome::Failed);
+    if upgrade.strategy != Some(Strategy::AutoscaledBlueGreen) || !is_open {
+        return None;
+    }
+    let pool = sources::pool(cluster, &upgrade.place)?;
+    let attempts: Vec<_> = upgrade.refusals.iter().filter(|refusal| refusal.is_rollback).collect();
+    let severity = if attempts.is_empty() { Severity::Info } else { Severity::Warning };
+    let summary = "cannot be rolled back: an autoscaled blue/green upgrade can only be cancelled and resumed";
+    let back = commands::upgrade_pool(&upgrade.place, upgrade.from_version.as_deref());
+    let finding = telling::about(upgrade, &CODE, severity, summary)
+        .details("refused", attempts.iter().map(|refusal| telling::describe_refusal(refusal)))
+        .cite(pool.cite("upgradeSettings.blueGreenSettings.autoscaledRolloutPolicy"))
+        .fixes((!upgrade.is_running()).then(|| commands::resume("Resume it", upgrade)))
+        .fix(Fix::run("To go back, upgrade to the old version once this one has finished", back));
+    Some(finding)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::gke::fixtures::*;
+
+    #[test]
+    fn it_takes_the_place_of_the_window_and_no_rollback_is_advised() {
+        assert_eq!(soaking("12:30:00").autoscaled().dump().codes("gke.rollback"), ["gke.rollback-unsupported"]);
+        let cancelled = soaking("12:30:00").autoscaled().operation(aborted()).dump();
+        assert_says(&cancelled.finding("gke.rollback-unsupported"), "Resume it");
+        assert!(!format!("{:?}", cancelled.analyze().findings).contains("node-pools rollback"));
+    }
+
+    #[test]
+    fn an_idle_pool_stays_quiet() {
+        assert_eq!(Gke::blue_green().autoscaled().dump().codes("gke."), [""; 0]);
+    }
+}

@@ -1,0 +1,43 @@
+//! An upgrade was rolled back.
+
+use super::story::{Outcome, Upgrade};
+use super::telling;
+use crate::model::{Code, Confidence, Finding, Severity, clock};
+
+pub const CODE: Code = Code {
+    id: "gke.rolled-back",
+    title: "A node pool's upgrade was rolled back",
+    fires: "A rollback followed a cancelled or failed upgrade, and ended well. Without the audit log it is likely: an \
+            operation has no type for a rollback, but only a rollback leaves nodes that are older than the upgrade.",
+    quiet: "A resume, after which no old node is left.",
+    advice: "Nothing. With auto-upgrade on, GKE may upgrade the pool again unless a maintenance exclusion stops it.",
+};
+
+pub fn check(upgrade: &Upgrade) -> Option<Finding> {
+    let rollback = upgrade.steps.last().filter(|_| upgrade.outcome == Outcome::RolledBack)?;
+    let took = rollback.seconds().map(|seconds| format!(" in {}", clock::duration(seconds))).unwrap_or_default();
+    let summary = format!("was rolled back{took} from its {}{}", upgrade.noun(), upgrade.versions());
+    let finding = telling::about(upgrade, &CODE, Severity::Info, summary).confidence(if rollback.is_inferred {
+        Confidence::Likely
+    } else {
+        Confidence::Confirmed
+    });
+    Some(telling::with_story(finding, upgrade))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::model::Confidence;
+    use crate::rules::gke::fixtures::*;
+
+    #[test]
+    fn the_audit_log_confirms_it_and_surviving_nodes_make_it_likely() {
+        let stated = Gke::blue_green().blue("a").rolled_back(true).dump().finding("gke.rolled-back");
+        assert_says(&stated, "was rolled back in 3m10s");
+        assert_eq!(stated.confidence, Confidence::Confirmed);
+        let unstated = Gke::blue_green().operation(aborted()).operation(done("op-2", "11:20:00", "11:23:10"));
+        assert_eq!(unstated.clone().blue("a").dump().finding("gke.rolled-back").confidence, Confidence::Likely);
+        assert_eq!(unstated.clone().green("b").dump().codes("gke."), ["gke.upgrade-completed"]);
+        assert_eq!(unstated.dump().codes("gke."), [""; 0]);
+    }
+}

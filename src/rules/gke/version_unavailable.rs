@@ -1,0 +1,120 @@
+//! A version that GKE no longer offers.
+
+use std::cmp::Ordering;
+
+use super::story::{Refusal, Upgrade};
+use super::{commands, sources, telling};
+use crate::model::cloud::{Place, compare_versions, minor_of};
+use crate::model::{Cluster, Code, Evidence, Finding, Fix, Severity};
+use crate::rules::words::some;
+
+pub const CODE: Code = Code {
+    id: "gke.version-unavailable",
+    title: "A version is no longer offered",
+    fires: "A Terraform plan or a refused call asks for a node version that the cluster's release channel does not \
+            list (a warning), or a pool runs one, so that it could not be recreated or returned to (a note).",
+    quiet: "An alias such as 1.35 that a listed version fits, and a pool that is being upgraded.",
+    advice: "Choose a version that the channel lists.",
+};
+
+pub fn check(cluster: &Cluster, upgrades: &[Upgrade], refusals: &[Refusal]) -> Vec<Finding> {
+    let phrases = ["\" is unsupported", "no valid versions", "channel supported versions"];
+    let refused = telling::refusals_saying(refusals, &phrases).into_iter().map(|refusal| {
+        let offered = Offer::of(cluster, &refusal.place).map(|offer| offer.to_string());
+        telling::refused(refusal, upgrades, &CODE, "was refused a version that GKE does not offer")
+            .details("offered", offered)
+            .fix(Fix::run("Choose a version from this list", list(&refusal.place)))
+    });
+    let plans = sources::latest(cluster, "terraform", |cloud| &cloud.plans).iter().flat_map(|plan| &plan.pools);
+    let planned = plans.filter_map(|pool| {
+        let version = pool.version().filter(|version| version.after != version.before)?;
+        let finding =
+            unlisted(cluster, &pool.place, &version.after, Severity::Warning, "would be set by Terraform to")?;
+        Some(finding.keyed("planned").cite(version.evidence.clone()))
+    });
+    let is_busy = |place: &Place| upgrades.iter().any(|upgrade| upgrade.is_running() && upgrade.place.same_pool(place));
+    let running = sources::pools(cluster).iter().filter(|pool| !is_busy(&pool.place)).filter_map(|pool| {
+        let finding = unlisted(cluster, &pool.place, &pool.version, Severity::Info, "runs")?;
+        Some(
+            finding
+                .detail("so", "once it is upgraded, it cannot be upgraded back to this version")
+                .cite(pool.cite("version")),
+        )
+    });
+    refused.chain(planned).chain(running).collect()
+}
+
+struct Offer<'a> {
+    /// Who offers them.
+    by: String,
+    versions: &'a [String],
+    proof: Evidence,
+}
+
+impl<'a> Offer<'a> {
+    fn of(cluster: &Cluster<'a>, place: &Place) -> Option<Self> {
+        let config = sources::latest(cluster, "gcloud/server-config", |cloud| &cloud.server_configs).first()?;
+        let channel = sources::description(cluster, place).map_or("", |described| &described.release_channel.channel);
+        let (by, versions, field) = match config.channels.iter().position(|listed| listed.channel == channel) {
+            Some(index) => (
+                format!("channel {channel}"),
+                &config.channels[index].valid_versions,
+                format!("channels[{index}].validVersions"),
+            ),
+            None => ("GKE".into(), &config.valid_node_versions, "validNodeVersions".into()),
+        };
+        (!versions.is_empty()).then(|| Self { by, versions, proof: config.cite(&format!("{field}[0]")) })
+    }
+}
+
+impl std::fmt::Display for Offer<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}, by {}", some(self.versions), self.by)
+    }
+}
+
+fn unlisted(cluster: &Cluster, place: &Place, version: &str, severity: Severity, verb: &str) -> Option<Finding> {
+    let place = sources::completed(cluster, place);
+    let offer = Offer::of(cluster, &place)?;
+    if minor_of(version).is_none()
+        || offer.versions.iter().any(|listed| compare_versions(listed, version) == Some(Ordering::Equal))
+    {
+        return None;
+    }
+    let finding =
+        telling::on_pool(&place, &CODE, severity, format!("{verb} {version}, which {} does not offer", offer.by))
+            .detail("offered", offer.to_string())
+            .cite(offer.proof)
+            .fix(Fix::advice("Choose a listed version that is not newer than the control plane"));
+    Some(finding.verify(list(&place)))
+}
+
+fn list(place: &Place) -> String {
+    format!("gcloud container get-server-config {}", commands::scope(place))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::gke::fixtures::*;
+
+    fn offering(regular: &str) -> Dump {
+        let channels = json!([{"channel": "REGULAR", "validVersions": [regular]}]);
+        let config = json!({"validNodeVersions": [OLD, NEW], "channels": channels});
+        Gke::surge().dump().file("gcloud/server-config.json", &format!("{config:#}"))
+    }
+
+    #[test]
+    fn the_clusters_channel_decides() {
+        assert!(!offering(NEW).finding("gke.version-unavailable").is_loud());
+        assert_eq!(offering(OLD).codes("gke."), [""; 0]);
+    }
+
+    #[test]
+    fn a_plan_for_an_unlisted_version_is_a_warning_and_an_alias_is_not() {
+        let planned = |version| {
+            offering(OLD).file("terraform/plan.txt", &plan(&format!("~ version = \"1.34.1\" -> \"{version}\"")))
+        };
+        assert!(planned(NEW).finding("gke.version-unavailable").is_loud());
+        assert_eq!(planned("1.34").codes("gke."), [""; 0]);
+    }
+}

@@ -1,0 +1,194 @@
+//! A workload that the replacement of its nodes can take down.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use serde_json::json;
+
+use super::sources;
+use super::story::{Outcome, Upgrade};
+use crate::model::cloud::{Outage, ProbeLog};
+use crate::model::{
+    Cluster, Code, Confidence, Finding, Fix, Found, Pod, Severity, Subject, Workload, clock, in_namespace,
+};
+use crate::rules::Verdict;
+use crate::rules::shell::{self, kubectl, sh};
+
+pub const CODE: Code = Code {
+    id: "gke.workload-unprotected",
+    title: "A workload is not protected against its nodes being replaced",
+    fires: "It runs in a pool that an upgrade is replacing or has replaced. A warning: it has one replica, or it has a \
+            weakness and a probe failed as its pods moved. A note: no budget, all pods on one node, or no preStop hook \
+            behind a Service.",
+    quiet: "DaemonSets, Jobs, GKE's own namespaces, pools without an upgrade, and an upgrade that failed before it \
+            replaced a node.",
+    advice: "Run two replicas on different nodes, under a disruption budget, with a preStop pause.",
+};
+
+pub fn check(cluster: &Cluster, upgrades: &[Upgrade], verdict: &mut Verdict) {
+    let is_managed = |namespace: &str| ["kube-", "gke-", "gmp-"].iter().any(|prefix| namespace.starts_with(prefix));
+    let mut exposed: BTreeMap<Subject, &Upgrade> = BTreeMap::new();
+    for upgrade in upgrades.iter().filter(|upgrade| replaces_nodes(upgrade)) {
+        let pods = sources::nodes_of(cluster.snapshot, &upgrade.place.pool)
+            .into_iter()
+            .flat_map(|node| cluster.pods_on(node.name()));
+        let pods = pods.filter(|pod| !pod.is_finished() && !is_managed(pod.namespace()));
+        exposed.extend(pods.map(|pod| (cluster.top_owner(pod), upgrade)));
+    }
+    let logs = sources::probes(cluster);
+    let outages = logs.iter().flat_map(|log| log.outages().into_iter().map(move |outage| (*log, outage))).collect_vec();
+    for (subject, upgrade) in
+        exposed.iter().filter(|(subject, _)| !matches!(&*subject.kind, "DaemonSet" | "Job" | "CronJob"))
+    {
+        let Some(workload) = cluster.workload(subject) else { continue };
+        if upgrade.end().is_none_or(|end| workload.metadata.creation_timestamp <= Some(end)) {
+            let knows_budgets = verdict.needs(cluster, "PodDisruptionBudget", subject.namespace());
+            verdict.add(examine(cluster, workload, upgrade, knows_budgets, &outages));
+        }
+    }
+}
+
+fn replaces_nodes(upgrade: &Upgrade) -> bool {
+    match upgrade.outcome {
+        Outcome::Failed => !upgrade.green.is_empty(),
+        _ => !upgrade.is_update() || !upgrade.green.is_empty(),
+    }
+}
+
+fn examine(
+    cluster: &Cluster,
+    workload: &Found<Workload>,
+    upgrade: &Upgrade,
+    knows_budgets: bool,
+    outages: &[(&ProbeLog, Outage)],
+) -> Option<Finding> {
+    let pods = cluster.pods_of_workload(workload).into_iter().filter(|pod| !pod.is_finished()).collect_vec();
+    let (pod, subject) = (*pods.first()?, workload.subject());
+    let is_lone = workload.spec.replicas.map_or(pods.len() == 1, |replicas| replicas == 1);
+    let is_served = !cluster.services_of(pod).is_empty();
+    let has_hook = workload.template().spec.long_running().any(|container| container.lifecycle.pre_stop.is_some());
+    let is_crowded = pods.len() > 1 && pods.iter().map(|pod| &pod.spec.node_name).all_equal();
+    let weaknesses = [
+        is_lone.then(|| {
+            ("one replica", Fix::run("Run a second replica", format!("{} --replicas=2", kubectl("scale", &subject))))
+        }),
+        (knows_budgets && cluster.budgets_of(pod).is_empty()).then(|| ("no disruption budget", budget(workload))),
+        is_crowded.then(|| {
+            ("all its pods on one node", Fix::advice("Add a topology spread constraint on kubernetes.io/hostname"))
+        }),
+        (is_served && !has_hook).then(|| ("no preStop hook behind a Service", pause(workload))),
+    ];
+    let (names, fixes): (Vec<_>, Vec<_>) = weaknesses.into_iter().flatten().unzip();
+    if names.is_empty() {
+        return None;
+    }
+    let felt = outages.iter().find(|(log, outage)| is_served && was_felt(cluster, workload, pod, upgrade, log, outage));
+    let tense = if upgrade.is_running() { "is replacing" } else { "replaced" };
+    let summary =
+        format!("{subject} has {}, in pool {} whose nodes an upgrade {tense}", names.join(", "), upgrade.place.pool);
+    let severity = if is_lone || felt.is_some() { Severity::Warning } else { Severity::Info };
+    let finding = Finding::new(&CODE, severity, subject.clone(), summary)
+        .details("so", is_lone.then(|| "it is down from the eviction of its pod until the new one is ready".into()))
+        .cite(workload.cite("spec.replicas"))
+        .cite(pod.cite("spec.nodeName"))
+        .fixes(fixes)
+        .verify(kubectl("rollout status", &subject));
+    let Some((log, outage)) = felt else { return Some(finding) };
+    let when = outage.span().map_or("at a time that it does not record".into(), |(first, _)| {
+        format!("at {}, as its pods moved", clock::long(first))
+    });
+    Some(
+        finding
+            .confidence(Confidence::Likely)
+            .detail("probe", format!("{} began to fail {when}", log.name()))
+            .cite(log.cite(&outage.failed[0]))
+            .explains([log.subject()], &["probe.outage"]),
+    )
+}
+
+/// Whether an outage fits this workload: the probe aims at nothing else, and one of its pods started around then.
+fn was_felt(
+    cluster: &Cluster,
+    workload: &Found<Workload>,
+    pod: &Pod,
+    upgrade: &Upgrade,
+    log: &ProbeLog,
+    outage: &Outage,
+) -> bool {
+    /// How far a replacement's creation can lie from the failed samples.
+    const NEAR: i64 = 120;
+    let aims_at = |service: &&Found<crate::model::Service>| {
+        let mut hosts = log.target.iter().flat_map(|url| url.split(['/', ':', '@']));
+        hosts.any(|host| service.status.load_balancer.ingress.iter().any(|ingress| ingress.address() == host))
+    };
+    let services = cluster.services_of(pod);
+    let is_target = services.iter().any(aims_at);
+    if !is_target && cluster.services.iter().any(|service| aims_at(&service)) {
+        return false;
+    }
+    let Some((first, last)) = outage.span() else {
+        let is_only_entrance = || cluster.services.iter().filter(|service| service.is_load_balancer()).count() == 1;
+        return is_target || services.iter().any(|service| service.is_load_balancer()) && is_only_entrance();
+    };
+    let is_own =
+        |other: &&Found<Pod>| workload.spec.selector.as_ref().is_some_and(|selector| selector.matches(other.labels()));
+    let pods = sources::snapshots(cluster)
+        .flat_map(|snapshot| in_namespace(&snapshot.pods, workload.namespace()))
+        .filter(is_own);
+    let mut starts = pods.filter_map(|pod| pod.metadata.creation_timestamp).map(|time| time.as_second());
+    upgrade.stage_at(first).is_some()
+        && (is_target || starts.any(|start| (first.as_second() - NEAR..=last.as_second() + NEAR).contains(&start)))
+}
+
+fn budget(workload: &Found<Workload>) -> Fix {
+    let selector = workload.pod_labels().iter().map(|(key, value)| format!("{key}={value}")).join(",");
+    let create = sh!("create poddisruptionbudget --max-unavailable=1 --selector={} -- {}", selector, workload.name());
+    Fix::run("Let a drain take one pod at a time", format!("{} {create}", shell::kubectl_in(workload.namespace())))
+}
+
+fn pause(workload: &Found<Workload>) -> Fix {
+    let name = workload.template().spec.containers.first().map_or("FILL_IN_CONTAINER", |container| &container.name);
+    let container = json!({"name": name, "lifecycle": {"preStop": {"sleep": {"seconds": 15}}}});
+    let patch = json!({"spec": {"template": {"spec": {"containers": [container]}}}});
+    Fix::run(
+        "Keep serving until the load balancer has let go; this restarts the pods",
+        shell::patch(&workload.subject(), "strategic", &patch),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::model::Severity;
+    use crate::rules::gke::fixtures::*;
+
+    fn upgraded() -> Dump {
+        Gke::surge().operation(done("op-1", "11:00:00", "11:17:03")).green("a").green("b").dump()
+    }
+
+    #[test]
+    fn one_replica_is_a_warning_and_explains_the_probes_outage() {
+        let dump = with_app(upgraded(), &["a"]).file("probes/site.log", &probe_log(&[5..8]));
+        let finding = dump.finding("gke.workload-unprotected");
+        assert_eq!(finding.severity, Severity::Warning);
+        assert_says(&finding, "scale deployment/app --replicas=2");
+        assert_eq!(dump.finding("probe.outage").caused_by, [finding.id]);
+        let long_before = dump.with("Pod", "shop/app-0", "metadata: {creationTimestamp: '2026-09-04T11:15:00Z'}");
+        assert_eq!(long_before.finding("probe.outage").caused_by, [""; 0]);
+    }
+
+    #[test]
+    fn lesser_weaknesses_are_a_note() {
+        let finding =
+            with_app(upgraded().collected(&["PodDisruptionBudget"]), &["a", "a"]).finding("gke.workload-unprotected");
+        assert_eq!(finding.severity, Severity::Info);
+        assert_says(&finding, "has no disruption budget, all its pods on one node, no preStop hook behind a Service");
+    }
+
+    #[test]
+    fn a_protected_workload_and_an_idle_pool_stay_quiet() {
+        let hook = "spec: {template: {spec: {containers: [{name: app, lifecycle: {preStop: {sleep: {seconds: 5}}}}]}}}";
+        let protected = with_budget(with_app(upgraded(), &["a", "b"]), 1).with("Deployment", "shop/app", hook);
+        assert_eq!(protected.codes("gke.workload"), [""; 0]);
+        assert_eq!(with_app(Gke::surge().blue("a").dump(), &["a"]).codes("gke."), [""; 0]);
+    }
+}

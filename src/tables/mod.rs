@@ -1,0 +1,68 @@
+//! Snapshots as tables, for SQL and Parquet. polars is used here and nowhere else.
+
+mod cloud;
+mod frame;
+mod objects;
+pub mod parquet;
+mod results;
+pub mod sql;
+
+use self::frame::Frame;
+use crate::input::{self, reread::Sources};
+use crate::model::{Cluster, Snapshot};
+
+pub struct Table {
+    pub name: &'static str,
+    pub about: &'static str,
+    build: fn(&Capture) -> Result<Frame, input::Error>,
+}
+
+pub const TABLES: [Table; 11] = [
+    Table { name: "pods", about: "A row for each pod in each snapshot", build: |at| Ok(objects::pods(at)) },
+    Table { name: "containers", about: "Each container of those pods", build: |at| Ok(objects::containers(at)) },
+    Table { name: "nodes", about: "Each node in each snapshot", build: |at| Ok(objects::nodes(at)) },
+    Table { name: "services", about: "Each Service in each snapshot", build: |at| Ok(objects::services(at)) },
+    Table { name: "endpoints", about: "Each endpoint of those Services", build: |at| Ok(objects::endpoints(at)) },
+    Table { name: "events", about: "Each event in each snapshot", build: |at| Ok(objects::events(at)) },
+    Table { name: "operations", about: "Each GKE operation in each snapshot", build: |at| Ok(cloud::operations(at)) },
+    Table { name: "probes", about: "Each probe sample, once, under the last snapshot", build: |at| Ok(cloud::probes(at)) },
+    Table { name: "findings", about: "What each snapshot shows", build: results::findings },
+    Table { name: "timeline", about: "Each entry, routine ones too, once, under the last snapshot", build: results::timeline },
+    Table { name: "gaps", about: "What a snapshot lacks. No rows in another table may mean not collected", build: |at| Ok(results::gaps(at)) },
+];
+
+/// One cluster's snapshots, oldest first.
+pub struct History<'a> {
+    pub name: String,
+    pub snapshots: &'a [Snapshot],
+}
+
+/// One snapshot, with what came before it.
+struct Capture<'a> {
+    name: &'a str,
+    cluster: Cluster<'a>,
+    /// The cluster's snapshots if this is the last of them, and otherwise none.
+    whole: &'a [Snapshot],
+    /// Where quotes are looked up; None when only the columns are wanted.
+    sources: Option<Sources<'a>>,
+}
+
+fn captures<'a>(histories: &'a [History], sources: Sources<'a>) -> impl Iterator<Item = Capture<'a>> {
+    histories.iter().flat_map(move |History { name, snapshots }| {
+        snapshots.iter().enumerate().map(move |(index, snapshot)| Capture {
+            name,
+            cluster: Cluster::new(snapshot, &snapshots[..index]),
+            whole: if index + 1 == snapshots.len() { snapshots } else { &[] },
+            sources: Some(sources),
+        })
+    })
+}
+
+impl Table {
+    /// Each column's name, type and meaning.
+    pub fn columns(&self) -> Vec<[&'static str; 3]> {
+        let snapshot = Snapshot::default();
+        let empty = Capture { name: "", cluster: Cluster::new(&snapshot, &[]), whole: &[], sources: None };
+        (self.build)(&empty).map(|frame| frame.described).unwrap_or_default()
+    }
+}

@@ -1,0 +1,57 @@
+//! The tables as Parquet files, in the folders that Hive-style partitioning expects.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use polars::prelude::*;
+use polars_io::parquet::write::ParquetWriter;
+
+use super::{History, TABLES, captures};
+use crate::input::reread::Sources;
+use crate::model::clock;
+
+/// What readers take for a null in a folder's name.
+const NO_VALUE: &str = "__HIVE_DEFAULT_PARTITION__";
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+
+/// One table at one snapshot.
+pub struct Part {
+    /// `TABLE/cluster=NAME/date=DAY/TIME.parquet`
+    pub path: PathBuf,
+    data: DataFrame,
+}
+
+pub fn parts<'a>(histories: &'a [History], sources: Sources<'a>) -> impl Iterator<Item = anyhow::Result<Part>> {
+    captures(histories, sources).flat_map(|capture| {
+        let at = capture.cluster.at;
+        let date = at.map_or(NO_VALUE.into(), |at| at.strftime("%Y-%m-%d").to_string());
+        let file = at.map_or("undated".into(), clock::folder_name);
+        let place = format!("cluster={}/date={date}/{file}.parquet", utf8_percent_encode(capture.name, ESCAPED));
+        TABLES.iter().map(move |table| {
+            // BigQuery refuses a column that is also a partition key, and `latest` would not stay true as files are added.
+            let data = (table.build)(&capture)?.into_data()?.drop_many(["cluster", "latest"]);
+            Ok(Part { path: [table.name, &place].iter().collect(), data: in_utc(data)? })
+        })
+    })
+}
+
+/// Without a zone, other tools take a time for local.
+fn in_utc(data: DataFrame) -> PolarsResult<DataFrame> {
+    let zoned = |column: Column| match column.datetime() {
+        Ok(times) => times.physical().clone().into_datetime(TimeUnit::Microseconds, Some(TimeZone::UTC)).into_column(),
+        Err(_) => column,
+    };
+    DataFrame::new_infer_height(data.into_columns().into_iter().map(zoned).collect())
+}
+
+impl Part {
+    pub fn rows(&self) -> usize {
+        self.data.height()
+    }
+
+    pub fn write(mut self, out: &mut (dyn Write + Send)) -> anyhow::Result<()> {
+        ParquetWriter::new(out).finish(&mut self.data)?;
+        Ok(())
+    }
+}
