@@ -14,6 +14,8 @@ mod redact;
 mod render;
 mod replay;
 mod rules;
+#[cfg(feature = "tables")]
+mod tables;
 #[cfg(test)]
 mod testing;
 

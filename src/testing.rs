@@ -51,7 +51,9 @@ impl Dump {
 
     /// Marks kinds as collected, even if there are none of them.
     pub fn collected(mut self, kinds: &[&str]) -> Self {
-        kinds.iter().for_each(|kind| drop(self.list(kind)));
+        for kind in kinds {
+            self.list(kind);
+        }
         self
     }
 

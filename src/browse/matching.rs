@@ -68,16 +68,22 @@ pub fn matches(cluster: &Cluster, selector: &Selector, namespace: Option<&str>, 
             continue;
         }
         let row = |(part, labels): (Part, &Labels)| {
-            let judge = |clause: &Requirement| Clause { clause: clause.to_string(), failure: (!clause.matches(labels)).then(|| failure(clause, labels)) };
+            let judge = |clause: &Requirement| Clause {
+                clause: clause.to_string(),
+                failure: (!clause.matches(labels)).then(|| failure(clause, labels)),
+            };
             let (matches, clauses) = (in_namespace && selector.matches(labels), clauses.iter().map(judge).collect());
             Row { subject: subject.clone(), part, labels: labels.to_string(), matches, in_namespace, clauses }
         };
         objects.push(parts.into_iter().map(row).collect_vec());
     }
-    let failures = |row: &Row| row.clauses.iter().filter(|clause| clause.failure.is_some()).count() + usize::from(!row.in_namespace);
+    let failures = |row: &Row| {
+        row.clauses.iter().filter(|clause| clause.failure.is_some()).count() + usize::from(!row.in_namespace)
+    };
     objects.sort_by_key(|rows| rows.iter().map(failures).min());
     let scope = namespace.unwrap_or_default();
-    let pods_gap = (!cluster.coverage.is_complete("Pod", scope)).then(|| Gap::new("pods", cluster.coverage.shortfall("Pod", scope)));
+    let pods_gap = (!cluster.coverage.is_complete("Pod", scope))
+        .then(|| Gap::new("pods", cluster.coverage.shortfall("Pod", scope)));
     Matches {
         schema_version: 1,
         selector: selector.to_string(),

@@ -3,6 +3,7 @@
 pub mod columns;
 mod custom;
 pub mod documents;
+pub mod matching;
 mod resource;
 mod selection;
 

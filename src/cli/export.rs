@@ -35,11 +35,17 @@ impl Args {
             let part = part?;
             let path = self.output.join(&part.path);
             let folder = path.parent().unwrap_or(&self.output);
-            std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}; choose another -o", folder.display()))?;
+            std::fs::create_dir_all(folder)
+                .with_context(|| format!("cannot make {}; choose another -o", folder.display()))?;
             (files, rows) = (files + 1, rows + part.rows());
             output::to_file(&path, paths, |out| part.write(out))?;
         }
-        output::note(format_args!("wrote {} in {} under {}", count(rows, "row"), count(files, "file"), self.output.display()));
+        output::note(format_args!(
+            "wrote {} in {} under {}",
+            count(rows, "row"),
+            count(files, "file"),
+            self.output.display()
+        ));
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -24,7 +24,10 @@ impl Fleet {
         }
         loaded.require_evidence()?;
         loaded.dossier.snapshots.retain(|snapshot| choice.at.is_none_or(|at| snapshot.at <= Some(at)));
-        ensure!(!loaded.snapshots().is_empty(), "nothing was known yet at that time; `inquest inspect` lists the snapshots");
+        ensure!(
+            !loaded.snapshots().is_empty(),
+            "nothing was known yet at that time; `inquest inspect` lists the snapshots"
+        );
         for gap in loaded.snapshots().iter().flat_map(|snapshot| &snapshot.gaps).filter(|gap| gap.damage).take(10) {
             output::note(format_args!("damaged: {}: {}", gap.about, gap.reason));
         }
@@ -42,7 +45,10 @@ impl Fleet {
 
     pub fn histories(&self) -> Vec<History<'_>> {
         let mut rest = self.loaded.snapshots();
-        let history = |(name, count): &(String, usize)| History { name: name.clone(), snapshots: rest.split_off(..*count).unwrap_or_default() };
+        let history = |(name, count): &(String, usize)| History {
+            name: name.clone(),
+            snapshots: rest.split_off(..*count).unwrap_or_default(),
+        };
         self.clusters.iter().map(history).collect()
     }
 }

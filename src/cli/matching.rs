@@ -1,14 +1,14 @@
 //! `inquest match`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::ensure;
 
 use super::output::{self, TextOrJson};
 use super::reading::InputArgs;
 use crate::browse::matching::matches;
-use crate::input::{Limits, selector_file};
+use crate::input::selector_file;
 use crate::model::{Cluster, Selector};
 use crate::render;
 
@@ -42,10 +42,13 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let (selector, stated) = match &self.file {
-            Some(path) => read(path, &self.input.limits.options().limits).with_context(|| format!("cannot take a selector from {}", path.display()))?,
+            Some(path) => selector_file::read(path, &self.input.limits.options().limits)?,
             None => (self.selector.unwrap_or_default(), None),
         };
-        ensure!(!selector.is_empty(), "the selector is empty, with which a Service selects nothing and a budget or policy everything; give a clause such as app=web");
+        ensure!(
+            !selector.is_empty(),
+            "the selector is empty, with which a Service selects nothing and a budget or policy everything; give a clause such as app=web"
+        );
         let loaded = self.input.load()?;
         let namespace = self.namespace.or(stated);
         let found = matches(&Cluster::new(loaded.latest()?, &[]), &selector, namespace.as_deref(), self.all);
@@ -55,8 +58,4 @@ impl Args {
         }?;
         Ok(ExitCode::SUCCESS)
     }
-}
-
-fn read(path: &Path, limits: &Limits) -> anyhow::Result<(Selector, Option<String>)> {
-    selector_file::read(path, limits).map_err(|reason| anyhow!(reason))
 }

@@ -8,24 +8,35 @@ mod config;
 mod demo;
 mod diff;
 mod explain;
+#[cfg(feature = "tables")]
+mod export;
+#[cfg(feature = "tables")]
+mod fleet;
 mod get;
 mod inspect;
 mod judging;
 mod logs;
 mod man;
+mod matching;
 mod output;
+#[cfg(feature = "tables")]
+mod query;
 mod reading;
 mod redact;
 mod report;
 mod schema;
 mod timeline;
 mod trace;
+#[cfg(not(feature = "tables"))]
+mod without_tables;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+#[cfg(not(feature = "tables"))]
+use self::{without_tables as export, without_tables as query};
 use crate::render::terminal::inert;
 
 /// Names the cause of a Kubernetes incident from a support bundle, offline, and cites the proof.
@@ -35,7 +46,7 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
     /// Threads to use [default: one per core]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[arg(long, global = true, display_order = 900, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
 }
 
@@ -52,15 +63,18 @@ Exit status: 0 done, 1 a finding at or above --fail-on, 2 could not do it.";
 enum Command {
     Collect(collect::Args),
     Analyze(analyze::Args),
+    Trace(trace::Args),
+    Match(matching::Args),
+    Check(check::Args),
     Timeline(timeline::Args),
     Diff(diff::Args),
     Report(report::Args),
-    Redact(redact::Args),
-    Trace(trace::Args),
-    Check(check::Args),
     Inspect(inspect::Args),
+    Redact(redact::Args),
     Get(get::Args),
     Logs(logs::Args),
+    Query(query::Args),
+    Export(export::Args),
     Explain(explain::Args),
     Demo(demo::Args),
     Schema(schema::Args),
@@ -78,10 +92,13 @@ impl Command {
             Self::Report(args) => args.run(),
             Self::Redact(args) => args.run(),
             Self::Trace(args) => args.run(),
+            Self::Match(args) => args.run(),
             Self::Check(args) => args.run(),
             Self::Inspect(args) => args.run(),
             Self::Get(args) => args.run(),
             Self::Logs(args) => args.run(),
+            Self::Query(args) => args.run(),
+            Self::Export(args) => args.run(),
             Self::Explain(args) => args.run(),
             Self::Demo(args) => args.run(),
             Self::Schema(args) => args.run(),

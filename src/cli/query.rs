@@ -56,14 +56,17 @@ impl Args {
             output::to_stdout(describe)?;
             return Ok(ExitCode::SUCCESS);
         }
-        let Some((query, paths)) = self.words.split_last().filter(|(query, paths)| !paths.is_empty() && !query.exists()) else {
+        let Some((query, paths)) =
+            self.words.split_last().filter(|(query, paths)| !paths.is_empty() && !query.exists())
+        else {
             bail!("give an input and then a query, as in `inquest query bundle.tar.zst 'SELECT * FROM pods'`");
         };
         let fleet = Fleet::load(paths, &self.choice, &self.limits)?;
         let Answer { columns, rows } = sql::run(&query.to_string_lossy(), &fleet.histories(), fleet.loaded.sources())?;
         output::to_stdout(|out| match self.format {
             Format::Table => {
-                let rows = rows.iter().map(|row| row.iter().map(|cell| plain(cell).unwrap_or_else(|| "-".into())).collect());
+                let rows =
+                    rows.iter().map(|row| row.iter().map(|cell| plain(cell).unwrap_or_else(|| "-".into())).collect());
                 terminal::table(out, [columns].into_iter().chain(rows))
             }
             Format::Csv => {
@@ -72,7 +75,10 @@ impl Args {
                     other => render::csv::text(&plain(other).unwrap_or_default()),
                 };
                 let header = columns.iter().map(|name| render::csv::text(name)).collect();
-                render::csv::write(out, [header].into_iter().chain(rows.iter().map(|row| row.iter().map(field).collect())))
+                render::csv::write(
+                    out,
+                    [header].into_iter().chain(rows.iter().map(|row| row.iter().map(field).collect())),
+                )
             }
             Format::Json => {
                 let object = |row: Vec<Value>| Value::Object(columns.iter().cloned().zip(row).collect());
@@ -100,5 +106,7 @@ fn describe(out: &mut dyn Write) -> io::Result<()> {
     };
     writeln!(out, "# Tables\n\nPrinted by `inquest query --tables`. Times are UTC, and an empty text is null.")?;
     write!(out, "Every table starts with these columns.\n\n{}", list(&TABLES[0].columns()[..SHARED]))?;
-    TABLES.iter().try_for_each(|table| write!(out, "\n## {}\n\n{}.\n\n{}", table.name, table.about, list(&table.columns()[SHARED..])))
+    TABLES.iter().try_for_each(|table| {
+        write!(out, "\n## {}\n\n{}.\n\n{}", table.name, table.about, list(&table.columns()[SHARED..]))
+    })
 }

@@ -6,7 +6,7 @@ use clap::ValueEnum;
 use schemars::generate::SchemaSettings;
 
 use super::output;
-use crate::{model, render, replay};
+use crate::{browse, model, render, replay};
 
 /// Print the JSON Schema of an output, or of a bundle's manifest
 #[derive(clap::Args)]
@@ -27,6 +27,7 @@ enum Document {
     Timeline,
     Diff,
     Trace,
+    Match,
     Inspect,
     Manifest,
 }
@@ -44,6 +45,7 @@ impl Args {
             Document::Timeline => output.into_root_schema_for::<replay::timeline::Timeline>(),
             Document::Diff => output.into_root_schema_for::<replay::diff::Diff>(),
             Document::Trace => output.into_root_schema_for::<super::trace::Traces>(),
+            Document::Match => output.into_root_schema_for::<browse::matching::Matches>(),
             Document::Inspect => output.into_root_schema_for::<replay::inventory::Inventory>(),
             Document::Manifest => schemars::schema_for!(model::BundleManifest),
         };

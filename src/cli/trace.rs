@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::bail;
+use anyhow::{anyhow, bail};
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::output::{self, TextOrJson};
 use super::reading::{ChoiceArgs, LimitArgs, Loaded};
-use crate::model::{Cluster, Found, Service, Snapshot, similar};
+use crate::model::{Cluster, Finding, Found, Service, Snapshot, similar};
 use crate::render;
+use crate::replay::pool_trace::{self, PoolTrace};
 use crate::replay::trace::{Trace, trace};
 use crate::rules::words::some;
 
@@ -50,6 +51,8 @@ pub struct Traces<'a> {
     schema_version: u32,
     /// One for each Service that was named.
     traces: Vec<Trace<'a>>,
+    /// One for each node pool that was named.
+    pools: Vec<PoolTrace>,
 }
 
 /// The name in `PREFIX/NAME`, unless the word is a path that exists.
@@ -59,36 +62,39 @@ fn named<'a>(word: &'a Path, prefixes: &[&str]) -> Option<&'a str> {
 }
 
 const SERVICE: &[&str] = &["svc", "service", "services"];
+const POOL: &[&str] = &["nodepool", "nodepools", "node-pool", "pool"];
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let names = self.words.iter().filter_map(|word| named(word, SERVICE)).collect_vec();
-        let paths = self.words.iter().filter(|word| named(word, SERVICE).is_none()).cloned().collect_vec();
-        if names.is_empty() || paths.is_empty() {
-            bail!("give an input and then an object, as in `inquest trace bundle.tar.zst svc/checkout -n shop`");
+        let names = |prefixes| self.words.iter().filter_map(move |word| named(word, prefixes));
+        let is_input = |word: &&PathBuf| named(word, SERVICE).or(named(word, POOL)).is_none();
+        let paths = self.words.iter().filter(is_input).cloned().collect_vec();
+        if paths.len() == self.words.len() || paths.is_empty() {
+            bail!(
+                "give an input and then svc/NAME or nodepool/NAME, as in `inquest trace bundle.tar.zst svc/checkout -n shop`"
+            );
         }
         let loaded = Loaded::read(&paths, self.limits.options())?.choose(&self.choice)?;
-        let (analysis, cluster) = (loaded.analyze()?, Cluster::new(loaded.latest()?, &[]));
-        let traces = names
-            .iter()
-            .map(|name| anyhow::Ok(trace(&cluster, self.service(cluster.snapshot, name)?, &analysis.findings)));
-        let mut traces: Vec<_> = traces.try_collect()?;
-        loaded.quote(traces.iter_mut().flat_map(|trace| {
-            trace
-                .links
-                .iter_mut()
-                .flat_map(|link| &mut link.evidence)
-                .chain(trace.findings.iter_mut().flat_map(|finding| &mut finding.evidence))
-        }))?;
+        let (analysis, snapshots) = (loaded.analyze()?, loaded.snapshots());
+        let cluster = Cluster::new(loaded.latest()?, &snapshots[..snapshots.len() - 1]);
+        let service = |name| anyhow::Ok(trace(&cluster, self.service(cluster.snapshot, name)?, &analysis.findings));
+        let mut traces: Vec<_> = names(SERVICE).map(service).try_collect()?;
+        let pool =
+            |name| pool_trace::trace(&cluster, snapshots, &analysis, name).ok_or_else(|| no_pool(&cluster, name));
+        let mut pools: Vec<_> = names(POOL).map(pool).try_collect()?;
+        let of_services = traces.iter_mut().flat_map(|trace| {
+            let of_findings = trace.findings.iter_mut().flat_map(Finding::evidence_mut);
+            trace.links.iter_mut().flat_map(|link| &mut link.evidence).chain(of_findings)
+        });
+        loaded.quote(of_services.chain(pools.iter_mut().flat_map(PoolTrace::evidence_mut)))?;
         match self.format {
             TextOrJson::Json => {
-                output::to_stdout(|out| render::json::write(out, &Traces { schema_version: 1, traces }))
+                output::to_stdout(|out| render::json::write(out, &Traces { schema_version: 1, traces, pools }))
             }
             TextOrJson::Text => output::to_page(|page| {
                 render::text::preamble(page, &analysis, self.verbose)?;
-                traces
-                    .iter()
-                    .try_for_each(|trace| page.blank().and_then(|()| render::trace::service(page, trace, self.verbose)))
+                traces.iter().try_for_each(|trace| render::trace::service(page, trace, self.verbose))?;
+                pools.iter().try_for_each(|pool| render::trace::pool(page, pool, self.verbose))
             }),
         }?;
         Ok(ExitCode::SUCCESS)
@@ -117,5 +123,12 @@ impl Args {
             }
             [] => bail!("there is no Service {name:?}; `inquest get INPUT svc -A` lists them"),
         }
+    }
+}
+
+fn no_pool(cluster: &Cluster, name: &str) -> anyhow::Error {
+    match &pool_trace::names(cluster)[..] {
+        [] => anyhow!("the input shows no GKE node pool; collect it from a GKE context, with gcloud at hand"),
+        known => anyhow!("there is no node pool {name:?}; the input shows {}", some(known)),
     }
 }

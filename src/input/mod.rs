@@ -16,6 +16,8 @@ pub mod notes;
 pub mod quote;
 pub mod recognise;
 pub mod reread;
+pub mod selector_file;
+mod small_file;
 pub mod source;
 mod walk;
 pub mod written;

@@ -1,35 +1,23 @@
 //! The user's own notes on an incident: a time and a text on each line.
 
-use std::io::Read;
 use std::path::Path;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use super::{Error, source};
+use super::{Error, small_file};
 use crate::mask;
 use crate::model::clock::{self, TimeError};
 use crate::model::{Evidence, Note, Origin};
 
-const LARGEST: u64 = 16 << 20;
 /// The most words in a time: `Mon, 14 Sep 2026 12:25:00 +0900 JST`.
 const TIME_WORDS: usize = 7;
 
 /// A time without an offset is taken to be in `zone`, and refused without it.
 pub fn read(path: &Path, zone: Option<&TimeZone>) -> Result<Vec<Note>, Error> {
     let name = path.display().to_string();
-    let mut bytes = Vec::new();
-    let read =
-        std::fs::File::open(path).and_then(|file| source::decoded(file).take(LARGEST + 1).read_to_end(&mut bytes));
-    read.map_err(|source| Error::Open { name: name.clone(), source })?;
+    let text = small_file::read(path, "--notes takes a text file with a time and a text on each line")?;
     let refuse = |reason: String| Error::Refused { name: name.clone(), reason };
-    if bytes.len() as u64 > LARGEST {
-        return Err(refuse(
-            "it is larger than 16 MiB; --notes takes a text file with a time and a text on each line".into(),
-        ));
-    }
-    let text =
-        String::from_utf8(bytes).map_err(|_| refuse("it is not UTF-8 or UTF-16 text; save it as UTF-8".into()))?;
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
     let text = text.replace("\r\n", "\n");
     let lines =

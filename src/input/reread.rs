@@ -5,7 +5,6 @@ use std::ops::ControlFlow;
 
 use indicatif::ProgressBar;
 use rayon::prelude::*;
-use serde_json::Value;
 
 use super::source::{self, Entry};
 use super::{Error, Input, Limits, yaml};
@@ -87,11 +86,6 @@ impl Sources<'_> {
         })?;
         flush(&mut batch);
         Ok(())
-    }
-
-    /// Each object whole, or null for one that is past a limit.
-    pub fn values(&self, origins: impl IntoIterator<Item = Origin>) -> Result<Vec<(Origin, Value)>, Error> {
-        self.map(origins, |_, text| yaml::to_value(text, self.limits).unwrap_or_default())
     }
 }
 

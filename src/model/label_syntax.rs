@@ -1,5 +1,6 @@
 //! What the API server accepts as a label, and kubectl's `-l` syntax.
 
+use std::str::FromStr;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -36,6 +37,14 @@ pub fn value_fault(value: &str) -> Option<&'static str> {
 fn is_bounded(text: &str) -> bool {
     text.starts_with(|first: char| first.is_ascii_alphanumeric())
         && text.ends_with(|last: char| last.is_ascii_alphanumeric())
+}
+
+impl FromStr for Selector {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        parse(text)
+    }
 }
 
 /// Reads a selector as `kubectl -l` does. The clauses keep their order.

@@ -20,7 +20,6 @@ mod pod;
 mod policy;
 pub mod quantity;
 pub mod refusal;
-mod selector_syntax;
 mod service;
 pub mod similar;
 mod snapshot;

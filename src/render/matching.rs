@@ -25,10 +25,17 @@ pub fn text(page: &mut Page, matches: &Matches) -> io::Result<()> {
     let (pods, templates) = (count(number(Part::Pod), "pod"), count(number(Part::Template), "pod template"));
     page.line(BOLD, format!("It selects {pods} and {templates}."))?;
     if matches.unrelated > 0 {
-        page.row((DIM, "hidden"), PLAIN, format!("{} that no clause comes near; --all lists this namespace's", count(matches.unrelated, "object")))?;
+        page.row(
+            (DIM, "hidden"),
+            PLAIN,
+            format!("{} that no clause comes near; --all lists this namespace's", count(matches.unrelated, "object")),
+        )?;
     }
     let label = |is_damage| if is_damage { "damaged" } else { "unchecked" };
-    matches.gaps.iter().try_for_each(|gap| page.row((DIM, label(gap.damage)), PLAIN, format!("{}: {}", gap.about, gap.reason)))
+    matches
+        .gaps
+        .iter()
+        .try_for_each(|gap| page.row((DIM, label(gap.damage)), PLAIN, format!("{}: {}", gap.about, gap.reason)))
 }
 
 fn entry(page: &mut Page, row: &Row, twins: usize, matches: &Matches) -> io::Result<()> {
@@ -39,7 +46,11 @@ fn entry(page: &mut Page, row: &Row, twins: usize, matches: &Matches) -> io::Res
         (Part::Template, _) => ", its pod template".into(),
         (Part::Workload, _) => ", its own labels (no Service looks at these)".into(),
     };
-    page.row(if row.matches { (GOOD.bold(), "match") } else { (bad, "no match") }, BOLD, format!("{}{whose}", row.subject))?;
+    page.row(
+        if row.matches { (GOOD.bold(), "match") } else { (bad, "no match") },
+        BOLD,
+        format!("{}{whose}", row.subject),
+    )?;
     if row.matches {
         return page.row((PLAIN, ""), DIM, row.clauses.iter().map(|clause| &clause.clause).join(", "));
     }

@@ -1,10 +1,12 @@
 //! One file per output format.
 
 pub mod catalogue;
+pub mod csv;
 pub mod diff;
 pub mod inventory;
 pub mod json;
 pub mod markdown;
+pub mod matching;
 pub mod report;
 pub mod sarif;
 pub mod terminal;

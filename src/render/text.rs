@@ -81,7 +81,7 @@ fn root(page: &mut Page, findings: &[Finding], tree: &Tree, most: usize) -> io::
     let finding = &findings[tree.root];
     let label = match tree.state {
         State::Active => (severity_style(tree.severity), tree.severity.as_str()),
-        State::Resolved => (GOOD.bold(), "resolved"),
+        State::Resolved => (GOOD.bold(), tree.state.as_str()),
     };
     page.row(label, BOLD, &finding.summary)?;
     let doubt = (finding.confidence != Confidence::Confirmed).then(|| finding.confidence.as_str().to_string());

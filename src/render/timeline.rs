@@ -6,7 +6,7 @@ use anstyle::Style;
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use super::terminal::{BOLD, DIM, GOOD, PLAIN, Page, inert, severity_style};
+use super::terminal::{BOLD, DIM, GOOD, PLAIN, Page, severity_style};
 use super::zone::Zone;
 use crate::model::{Precision, Severity};
 use crate::replay::timeline::{Entry, Level, Source, Timeline};
@@ -42,9 +42,13 @@ pub fn subject(entry: &Entry) -> Option<String> {
         .filter(|subject| entry.source != Source::Note && !entry.summary.starts_with(subject))
 }
 
-pub fn text(page: &mut Page, timeline: &Timeline, zone: &Zone, verbose: bool) -> io::Result<()> {
+/// The entries, under a heading for each day.
+pub fn entries(page: &mut Page, entries: &[Entry], zone: &Zone, verbose: bool) -> io::Result<()> {
     let day_of = |entry: &&Entry| format!("{} {}", zone.date(entry.when.time), zone.name(entry.when.time));
-    for (day, entries) in &timeline.entries.iter().chunk_by(day_of) {
+    for (index, (day, entries)) in entries.iter().chunk_by(day_of).into_iter().enumerate() {
+        if index > 0 {
+            page.blank()?;
+        }
         page.line(BOLD, day)?;
         for entry in entries {
             let time = format!("{:1}{}", bound_sign(entry), zone.clock(entry.when.time));
@@ -55,6 +59,13 @@ pub fn text(page: &mut Page, timeline: &Timeline, zone: &Zone, verbose: bool) ->
                 page.row((PLAIN, ""), DIM, format!("{:SOURCE$}  {}:{}  {}", "", cited.file, cited.line, cited.quote))?;
             }
         }
+    }
+    Ok(())
+}
+
+pub fn text(page: &mut Page, timeline: &Timeline, zone: &Zone, verbose: bool) -> io::Result<()> {
+    entries(page, &timeline.entries, zone, verbose)?;
+    if !timeline.entries.is_empty() {
         page.blank()?;
     }
     let hidden = (timeline.hidden > 0)
@@ -111,13 +122,7 @@ pub fn csv(out: &mut dyn Write, timeline: &Timeline, zone: &Zone) -> io::Result<
         Some(time) => zone.format(time, "%Y-%m-%dT%H:%M:%S%.f%:z"),
         None => String::new(),
     };
-    let mut writer = csv::Writer::from_writer(out);
-    let as_io = |error: csv::Error| match error.into_kind() {
-        csv::ErrorKind::Io(error) => error,
-        other => io::Error::other(format!("{other:?}")),
-    };
-    writer.write_record(COLUMNS).map_err(as_io)?;
-    for entry in &timeline.entries {
+    let row = |entry: &Entry| {
         let cited = entry.evidence.first();
         let row: [&str; COLUMNS.len()] = [
             &stamp(Some(entry.when.time)),
@@ -136,13 +141,7 @@ pub fn csv(out: &mut dyn Write, timeline: &Timeline, zone: &Zone) -> io::Result<
             &cited.map(|cited| cited.line.to_string()).unwrap_or_default(),
             cited.map_or("", |cited| &cited.quote),
         ];
-        writer.write_record(row.map(cell)).map_err(as_io)?;
-    }
-    writer.flush()
-}
-
-/// A leading apostrophe keeps a spreadsheet from reading a cell as a formula.
-fn cell(text: &str) -> String {
-    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
-    format!("{}{}", if is_formula { "'" } else { "" }, inert(text))
+        row.map(super::csv::text).into()
+    };
+    super::csv::write(out, [COLUMNS.map(Into::into).into()].into_iter().chain(timeline.entries.iter().map(row)))
 }

@@ -1,17 +1,21 @@
-//! A Service's chain as text.
+//! A Service's chain, or a node pool's story, as text.
 
 use std::io;
 
 use super::terminal::{BOLD, DIM, GOOD, PLAIN, Page, severity_style};
-use super::text;
-use crate::model::Severity;
+use super::zone::Zone;
+use super::{text, timeline};
+use crate::model::{Severity, clock};
+use crate::replay::pool_trace::PoolTrace;
 use crate::replay::trace::{Status, Trace};
+use crate::rules::gke::telling;
 
 const NAME_WIDTH: usize = 10;
 /// How many pods are listed without `--verbose`.
 const SHOWN: usize = 10;
 
 pub fn service(page: &mut Page, trace: &Trace, verbose: bool) -> io::Result<()> {
+    page.blank()?;
     page.line(BOLD, &trace.subject)?;
     for link in &trace.links {
         let mark = match link.status {
@@ -27,6 +31,31 @@ pub fn service(page: &mut Page, trace: &Trace, verbose: bool) -> io::Result<()> 
         for line in link.details.iter().take(most).cloned().chain(more).chain(proof) {
             page.field((PLAIN, ""), ("", NAME_WIDTH), line)?;
         }
+    }
+    text::findings(page, &trace.findings, verbose).map(drop)
+}
+
+pub fn pool(page: &mut Page, trace: &PoolTrace, verbose: bool) -> io::Result<()> {
+    page.blank()?;
+    page.line(BOLD, &trace.subject)?;
+    for upgrade in &trace.upgrades {
+        let stage = upgrade.stage().filter(|_| upgrade.is_running()).map(|stage| format!(", in {}", stage.name));
+        let outcome = format!("{}{}", upgrade.outcome.as_str(), stage.unwrap_or_default());
+        page.row((DIM, "  story"), PLAIN, format!("{}{}: {outcome}", upgrade.noun(), upgrade.versions()))?;
+        for (label, names) in telling::nodes(upgrade) {
+            page.row((DIM, &format!("  {label}")), PLAIN, names)?;
+        }
+        if let Some(deadline) = upgrade.deadline.filter(|_| upgrade.is_running()) {
+            page.row((DIM, "  deadline"), PLAIN, format!("the blue nodes go at {}", clock::long(deadline)))?;
+        }
+        upgrade.unknown.iter().try_for_each(|unknown| page.row((DIM, "  unknown"), PLAIN, unknown))?;
+    }
+    if trace.upgrades.is_empty() {
+        page.row((DIM, "  story"), PLAIN, "the evidence shows no upgrade of it")?;
+    }
+    if !trace.entries.is_empty() {
+        page.blank()?;
+        timeline::entries(page, &trace.entries, &Zone::new(None), verbose)?;
     }
     text::findings(page, &trace.findings, verbose).map(drop)
 }

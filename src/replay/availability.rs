@@ -52,7 +52,7 @@ fn read(cluster: &Cluster, service: &Found<Service>, is_borrowed: bool) -> Optio
     let at = cluster.at?;
     let backends = Backends::of(cluster, service);
     let is_in_doubt = is_borrowed && (backends.list.is_empty() || service.metadata.creation_timestamp > Some(at));
-    if backends.source == Source::Unknown || is_in_doubt {
+    if !backends.are_known() || is_in_doubt {
         return None;
     }
     // The endpoints have been as they are at least since their controller last wrote them.

@@ -8,6 +8,7 @@ pub mod diff;
 pub mod filter;
 mod history;
 pub mod inventory;
+pub mod pool_trace;
 pub mod postmortem;
 mod settings;
 pub mod timeline;

@@ -126,11 +126,7 @@ pub fn trace<'a>(cluster: &Cluster<'a>, service: &Found<Service>, findings: &[Fi
     };
     links.extend(service.is_load_balancer().then(|| balancer(&chain)));
     links.extend(routes_by_service(cluster).get(&subject).map(|routes| {
-        let status = if chain.backends.source == Source::Unknown {
-            Status::Unknown
-        } else {
-            passed_if(chain.backends.ready() > 0)
-        };
+        let status = if !chain.backends.are_known() { Status::Unknown } else { passed_if(chain.backends.ready() > 0) };
         Link::new("routes", status, format!("behind {}", some(routes)))
     }));
     let own = |finding: &Finding| finding.subject == subject && finding.state == State::Active;
@@ -159,7 +155,7 @@ fn selects(chain: &Chain) -> Link {
         .map(|workload| cluster.top_workload(workload));
     let owners = chain.owners().into_iter().chain(templates).unique().collect_vec();
     let link = match owners.is_empty() && chain.backends.list.is_empty() {
-        true if chain.backends.source == Source::Unknown => {
+        true if !chain.backends.are_known() => {
             Link::new("selector", Status::Unknown, "it matches nothing that was collected")
         }
         true => Link::new("selector", Status::Failed, "it matches no pod and no template in this namespace"),

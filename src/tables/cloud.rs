@@ -14,17 +14,22 @@ pub fn operations(capture: &Capture) -> Frame {
         .text("type", "Such as `UPGRADE_NODES`", |operation| &operation.operation_type)
         .text("status", "A failed or cancelled one is `DONE` too", |operation| &operation.status)
         .text("pool", "", |operation| &operation.place.pool)
-        .text("stage", "Of a blue/green upgrade", |operation| operation.metric("UPGRADE_STAGE").map_or("", |(_, stage)| stage))
+        .text("stage", "Of a blue/green upgrade", |operation| {
+            operation.metric("UPGRADE_STAGE").map_or("", |(_, stage)| stage)
+        })
         .time("started", "", |operation| operation.start_time)
         .time("ended", "", |operation| operation.end_time)
-        .integer("seconds", "From start to end", |operation| Some(whole_seconds(operation.start_time?, operation.end_time?)))
+        .integer("seconds", "From start to end", |operation| {
+            Some(whole_seconds(operation.start_time?, operation.end_time?))
+        })
         .text("error", "", |operation| mask::text(operation.complaint().map_or("", |(_, message)| message)))
         .finish()
 }
 
 pub fn probes(capture: &Capture) -> Frame {
     let logs = if capture.whole.is_empty() { Vec::new() } else { sources::probes(&capture.cluster) };
-    let rows = logs.iter().flat_map(|log| log.samples.iter().zip(1_u32..).map(move |(sample, number)| (log, number, sample)));
+    let rows =
+        logs.iter().flat_map(|log| log.samples.iter().zip(1_u32..).map(move |(sample, number)| (log, number, sample)));
     Builder::new(capture, &rows.collect_vec())
         .text("probe", "The log's file name", |(log, ..)| log.name())
         .integer("number", "The sample's place in the log, from 1", |(_, number, _)| Some(*number))

@@ -38,7 +38,12 @@ impl<'r, T> Builder<'r, T> {
         self.add([name, "text", about], series)
     }
 
-    pub fn integer<N: Into<i64>>(self, name: &'static str, about: &'static str, get: impl Fn(&'r T) -> Option<N>) -> Self {
+    pub fn integer<N: Into<i64>>(
+        self,
+        name: &'static str,
+        about: &'static str,
+        get: impl Fn(&'r T) -> Option<N>,
+    ) -> Self {
         let series = Int64Chunked::from_iter_options(name.into(), self.rows.iter().map(|row| get(row).map(Into::into)));
         self.add([name, "integer", about], series.into_series())
     }

@@ -25,10 +25,22 @@ pub const TABLES: [Table; 11] = [
     Table { name: "endpoints", about: "Each endpoint of those Services", build: |at| Ok(objects::endpoints(at)) },
     Table { name: "events", about: "Each event in each snapshot", build: |at| Ok(objects::events(at)) },
     Table { name: "operations", about: "Each GKE operation in each snapshot", build: |at| Ok(cloud::operations(at)) },
-    Table { name: "probes", about: "Each probe sample, once, under the last snapshot", build: |at| Ok(cloud::probes(at)) },
+    Table {
+        name: "probes",
+        about: "Each probe sample, once, under the last snapshot",
+        build: |at| Ok(cloud::probes(at)),
+    },
     Table { name: "findings", about: "What each snapshot shows", build: results::findings },
-    Table { name: "timeline", about: "Each entry, routine ones too, once, under the last snapshot", build: results::timeline },
-    Table { name: "gaps", about: "What a snapshot lacks. No rows in another table may mean not collected", build: |at| Ok(results::gaps(at)) },
+    Table {
+        name: "timeline",
+        about: "Each entry, routine ones too, once, under the last snapshot",
+        build: results::timeline,
+    },
+    Table {
+        name: "gaps",
+        about: "What a snapshot lacks. No rows in another table may mean not collected",
+        build: |at| Ok(results::gaps(at)),
+    },
 ];
 
 /// One cluster's snapshots, oldest first.

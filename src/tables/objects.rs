@@ -94,11 +94,14 @@ pub fn containers(capture: &Capture) -> Frame {
 }
 
 pub fn nodes(capture: &Capture) -> Frame {
-    const POOLS: [&str; 4] = [POOL_LABEL, "eks.amazonaws.com/nodegroup", "kubernetes.azure.com/agentpool", "karpenter.sh/nodepool"];
+    const POOLS: [&str; 4] =
+        [POOL_LABEL, "eks.amazonaws.com/nodegroup", "kubernetes.azure.com/agentpool", "karpenter.sh/nodepool"];
     let is_ready = |conditions| crate::model::condition(conditions, "Ready").is_some_and(|(_, ready)| ready.is_true());
     Builder::new(capture, &capture.cluster.nodes)
         .text("name", "", |node| node.name())
-        .text("pool", "On GKE, EKS, AKS and Karpenter", |node| POOLS.iter().find_map(|key| node.labels().get(key)).unwrap_or_default())
+        .text("pool", "On GKE, EKS, AKS and Karpenter", |node| {
+            POOLS.iter().find_map(|key| node.labels().get(key)).unwrap_or_default()
+        })
         .text("zone", "", |node| node.labels().get("topology.kubernetes.io/zone").unwrap_or_default())
         .text("version", "The kubelet's", |node| &node.status.node_info.kubelet_version)
         .flag("ready", "", |node| is_ready(&node.status.conditions))
@@ -122,13 +125,20 @@ pub fn services(capture: &Capture) -> Frame {
         .text("type", "", |(service, _)| &service.spec.r#type)
         .text("selector", LABELS, |(service, _)| service.spec.selector.to_string())
         .text("ports", "`port/protocol->target`, joined by commas", |(service, _)| {
-            service.spec.ports.iter().map(|port| format!("{}/{}->{}", port.port, port.protocol, port.target())).join(",")
+            service
+                .spec
+                .ports
+                .iter()
+                .map(|port| format!("{}/{}->{}", port.port, port.protocol, port.target()))
+                .join(",")
         })
         .text("cluster_ip", "", |(service, _)| &service.spec.cluster_ip)
         .text("external_address", "The load balancer's", |(service, _)| {
             service.status.load_balancer.ingress.iter().map(|ingress| ingress.address()).join(",")
         })
-        .integer("endpoints", "Null if the evidence does not tell", |(_, backends)| if_known(backends, backends.list.len()))
+        .integer("endpoints", "Null if the evidence does not tell", |(_, backends)| {
+            if_known(backends, backends.list.len())
+        })
         .integer("ready_endpoints", "Likewise", |(_, backends)| if_known(backends, backends.ready()))
         .time("created", "", |(service, _)| service.metadata.creation_timestamp)
         .text("labels", LABELS, |(service, _)| service.labels().to_string())

@@ -8,7 +8,7 @@ use super::focus::Focus;
 use crate::model::cloud::{Outage, ProbeLog};
 use crate::model::*;
 use crate::replay::availability::{Availability, Run};
-use crate::replay::timeline::{self, Filter};
+use crate::replay::timeline::Filter;
 use crate::rules::gke::sources;
 use crate::rules::words::count;
 

@@ -31,6 +31,12 @@ pub struct Wanted {
     name: String,
 }
 
+impl From<&Subject> for Wanted {
+    fn from(subject: &Subject) -> Self {
+        Self { kind: Some(subject.kind.to_string()), name: subject.name.to_string() }
+    }
+}
+
 impl FromStr for Wanted {
     type Err = &'static str;
 

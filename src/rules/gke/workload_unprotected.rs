@@ -167,7 +167,7 @@ mod tests {
 
     #[test]
     fn one_replica_is_a_warning_and_explains_the_probes_outage() {
-        let dump = with_app(upgraded(), &["a"]).file("probes/site.log", &probe_log(&[5..8]));
+        let dump = with_app(upgraded(), &["a"]).file("probes/site.log", &probe_log(&[5..6, 6..8]));
         let finding = dump.finding("gke.workload-unprotected");
         assert_eq!(finding.severity, Severity::Warning);
         assert_says(&finding, "scale deployment/app --replicas=2");

@@ -84,6 +84,10 @@ impl<'a> Backends<'a> {
         self.list.iter().filter(|backend| backend.ready).count()
     }
 
+    pub fn are_known(&self) -> bool {
+        self.source != Source::Unknown
+    }
+
     /// Whether they come from a controller's output.
     pub fn are_recorded(&self) -> bool {
         matches!(self.source, Source::Slices | Source::Endpoints)

@@ -19,7 +19,6 @@ mod target_port_mismatch;
 #[cfg(test)]
 pub mod testing;
 
-use backends::Source;
 use chain::Chain;
 
 use super::Verdict;
@@ -95,7 +94,7 @@ fn empty(chain: &Chain, verdict: &mut Verdict) -> Option<Finding> {
     let (cluster, service) = (chain.cluster, chain.service);
     let has_all_pods = verdict.needs(cluster, "Pod", service.namespace());
     let is_listed = chain.backends.list.iter().any(|backend| !backend.terminating);
-    if chain.backends.source == Source::Unknown {
+    if !chain.backends.are_known() {
         // Without endpoints or all the pods, only a workload's own count can show that the Service is empty.
         no_replicas::check(chain).filter(|_| chain.active_pods().next().is_none())
     } else if is_listed || chain.active_pods().any(|pod| !pod.status.pod_ip.is_empty()) {

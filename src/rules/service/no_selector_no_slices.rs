@@ -1,4 +1,3 @@
-use super::backends::Source;
 use super::chain::Chain;
 use super::selector;
 use crate::model::{Code, Confidence, Finding, Fix, Severity};
@@ -15,7 +14,7 @@ pub const CODE: Code = Code {
 pub fn check(chain: &Chain, verdict: &mut Verdict) -> Option<Finding> {
     let (cluster, service) = (chain.cluster, chain.service);
     let is_api_server = (service.namespace(), service.name()) == ("default", "kubernetes");
-    if chain.backends.source != Source::Unknown || is_api_server {
+    if chain.backends.are_known() || is_api_server {
         return None;
     }
     let confidence = match verdict.needs(cluster, "EndpointSlice", service.namespace()) {

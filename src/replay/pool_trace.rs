@@ -1,0 +1,56 @@
+//! One GKE node pool's story: its upgrades, what happened to it in order, and its findings.
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Analysis;
+use super::filter::with_causes;
+use super::timeline::{Entry, Filter, Source, Timeline};
+use crate::model::cloud::POOL_LABEL;
+use crate::model::{Cluster, Evidence, Finding, Snapshot, Subject};
+use crate::rules::gke::sources;
+use crate::rules::gke::story::{self, Upgrade};
+
+#[derive(Serialize, JsonSchema)]
+pub struct PoolTrace {
+    pub subject: Subject,
+    /// Oldest first.
+    pub upgrades: Vec<Upgrade>,
+    /// The pool's part of the timeline.
+    pub entries: Vec<Entry>,
+    /// The pool's findings, and their causes.
+    pub findings: Vec<Finding>,
+}
+
+/// Every pool that a description, an operation or a node names.
+pub fn names(cluster: &Cluster) -> Vec<String> {
+    let described = sources::pools(cluster).iter().map(|pool| pool.place.pool.to_string());
+    let upgraded = story::upgrades(cluster).into_iter().map(|upgrade| upgrade.place.pool.to_string());
+    let refused = story::refusals(cluster).into_iter().map(|refusal| refusal.place.pool.to_string());
+    let labelled = cluster.nodes.iter().filter_map(|node| node.labels().get(POOL_LABEL)).map(String::from);
+    described.chain(upgraded).chain(refused).chain(labelled).filter(|name| !name.is_empty()).sorted().dedup().collect()
+}
+
+/// None when the evidence names no such pool.
+pub fn trace(cluster: &Cluster, snapshots: &[Snapshot], analysis: &Analysis, name: &str) -> Option<PoolTrace> {
+    names(cluster).iter().find(|known| *known == name)?;
+    let subject = Subject::new("NodePool", "", name);
+    let filter = Filter { objects: vec![(&subject).into()], ..Filter::default() };
+    let mut entries = Timeline::new(snapshots, analysis, &[], &filter).entries;
+    entries.retain(|entry| entry.source != Source::Finding);
+    Some(PoolTrace {
+        upgrades: story::upgrades(cluster).into_iter().filter(|upgrade| upgrade.place.pool == name).collect(),
+        entries,
+        findings: with_causes(&analysis.findings, |finding| finding.subject == subject).into_iter().cloned().collect(),
+        subject,
+    })
+}
+
+impl PoolTrace {
+    pub fn evidence_mut(&mut self) -> impl Iterator<Item = &mut Evidence> {
+        (self.upgrades.iter_mut().flat_map(Upgrade::evidence_mut))
+            .chain(self.entries.iter_mut().flat_map(|entry| &mut entry.evidence))
+            .chain(self.findings.iter_mut().flat_map(Finding::evidence_mut))
+    }
+}
