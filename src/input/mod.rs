@@ -30,8 +30,8 @@ pub use source::Input;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("cannot read {name}: {source}; check the path and its permissions")]
-    Open { name: String, source: std::io::Error },
+    #[error("cannot read {name}: {cause}; check the path and its permissions")]
+    Open { name: String, cause: std::io::Error },
     #[error("{name} is refused: {reason}")]
     Refused { name: String, reason: String },
     #[error("{name} is a bundle of format version {version}, and this inquest reads up to version {newest}; use a newer inquest", newest = crate::model::FORMAT_VERSION)]

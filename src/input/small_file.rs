@@ -13,7 +13,7 @@ pub fn read(path: &Path, expected: &str) -> Result<String, Error> {
     let mut bytes = Vec::new();
     let read =
         std::fs::File::open(path).and_then(|file| source::decoded(file).take(LARGEST + 1).read_to_end(&mut bytes));
-    read.map_err(|source| Error::Open { name: name.clone(), source })?;
+    read.map_err(|cause| Error::Open { name: name.clone(), cause })?;
     if bytes.len() as u64 > LARGEST {
         return Err(Error::Refused { name, reason: format!("it is larger than 16 MiB; {expected}") });
     }

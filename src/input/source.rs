@@ -68,12 +68,12 @@ impl Input {
         };
         match place() {
             Ok(place) => Ok(Self { name, place }),
-            Err(source) => Err(Error::Open { name, source }),
+            Err(cause) => Err(Error::Open { name, cause }),
         }
     }
 
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, Error> {
-        let file = spool(bytes).map_err(|source| Error::Open { name: name.into(), source })?;
+        let file = spool(bytes).map_err(|cause| Error::Open { name: name.into(), cause })?;
         Ok(Self { name: name.into(), place: Place::File(file) })
     }
 
@@ -95,7 +95,7 @@ impl Input {
             Place::Folder(root) => walk.folder(root),
             Place::File(file) => {
                 let mut file: &File = file;
-                file.rewind().map_err(|source| Error::Open { name: self.name.clone(), source })?;
+                file.rewind().map_err(|cause| Error::Open { name: self.name.clone(), cause })?;
                 walk.local(&self.name, None, file)
             }
         };

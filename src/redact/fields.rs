@@ -38,5 +38,6 @@ pub fn is_constant(key: &str, text: &str) -> bool {
     );
     let is_symbol = text.starts_with(char::is_uppercase) && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     (is_enumerated || key.ends_with("Policy")) && is_symbol
-        || matches!(key, "uid" | "methodName" | "@type" | "kernelVersion" | "fieldsType")
+        || key == "uid" && text.chars().all(|c| c.is_ascii_hexdigit() || c == '-')
+        || matches!(key, "methodName" | "@type" | "kernelVersion" | "fieldsType")
 }

@@ -76,6 +76,9 @@ fn a_bundle_of_format_1_opens_whole() {
     let analysis = Analysis(json(&["analyze", bundle, "--format", "json"]));
     assert!(analysis.alarms().iter().any(|alarm| alarm == TYPO), "{:?}", analysis.alarms());
     assert_eq!(analysis.gaps(true), [""; 0]);
-    assert_eq!(analysis.0["objects"], serde_json::json!({}));
-    assert!(printed(&["inspect", bundle]).contains("checksums match"));
+    assert_eq!(analysis.0["objects"], serde_json::json!({
+        "ConfigMap": 6, "Deployment": 4, "EndpointSlice": 6, "Endpoints": 6, "Event": 39, "Ingress": 1, "Lease": 6,
+        "Namespace": 5, "Node": 3, "Pod": 10, "ReplicaSet": 5, "Service": 7, "ServiceAccount": 5, "StatefulSet": 1,
+    }));
+    assert!(printed(&["inspect", bundle]).contains("all 32 match the manifest"));
 }

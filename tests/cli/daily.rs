@@ -130,6 +130,7 @@ fn explain_finds_a_code_by_a_findings_id_and_suggests_one_for_a_slip() {
 }
 
 #[test]
-fn the_built_in_collector_runs() {
-    assert!(printed(&["collect", "--dry-run", "-n", "shop"]).contains("get pods"));
+fn the_built_in_collector_gets_its_options() {
+    let error = Folder::with(Vec::new()).error(&["collect", "--interval", "soon"]);
+    assert!(error.starts_with("collect.sh: ") && error.contains("soon"), "{error}");
 }

@@ -130,7 +130,7 @@ fn none_is_told_from_not_collected_and_from_denied() {
         ("svc cart -n bank", "not found; try `cart -n shop`"),
         ("widgets", "the input has: Pod, Service"),
         ("svc cart -l app", "not both"),
-        ("svc -l app:cart", "write clauses such as"),
+        ("svc -l app:cart", "may hold only ASCII letters"),
     ] {
         assert_says(folder.error(&words("get", line)), phrase);
     }

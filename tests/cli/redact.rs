@@ -104,7 +104,7 @@ fn no_other_command_prints_a_planted_secret() {
         &["analyze", "dump"],
         &["timeline", "dump"],
         &["diff", "dump"],
-        &["trace", "dump", "pod/mailer-1", "-n", "shop"],
+        &["trace", "dump", "svc/checkout", "-n", "shop"],
     ];
     let printed = runs.map(|run| ["text", "json"].map(|format| folder.stdout(&[run, &["--format", format]].concat())));
     let printed = printed.as_flattened().concat();

@@ -14,8 +14,9 @@ fn links(folder: &Folder, service: &str) -> Vec<String> {
 #[test]
 fn a_link_passes_fails_or_is_unknown() {
     let folder = Folder::with(snapshot());
-    assert_eq!(links(&folder, "svc/cart"), [""]);
-    assert_eq!(links(&folder, "service/checkout"), [""]);
+    let healthy = ["selector=passed", "pods=passed", "slices=unknown", "conditions=passed", "ports=passed"];
+    assert_eq!(links(&folder, "svc/cart")[..5], healthy);
+    assert_eq!(links(&folder, "service/checkout")[..2], ["selector=failed", "pods=unknown"]);
 }
 
 #[test]

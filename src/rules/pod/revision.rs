@@ -248,7 +248,7 @@ mod tests {
     fn a_restart_after_the_bad_change_is_not_the_way_back() {
         let dump = with_revision(web(&crashing("Error", 1)), "web-0", 0, "{name: web, image: 'web:1'}");
         let finding = with_revision(dump, "web-1", 1, CONTAINER).finding("pod.crash-loop");
-        assert_says(&finding, "revision 1, 1d before the capture, changed the image of web from web:1 to web:2");
+        assert_says(&finding, "revision 1, 1d00h before the capture, changed the image of web from web:1 to web:2");
         assert_says(&finding, "rollout undo deployment/web --to-revision=0");
     }
 
