@@ -37,7 +37,7 @@ pub fn inventory(page: &mut Page, inventory: &Inventory, verbose: bool) -> io::R
     inventory.bundles.iter().try_for_each(|facts| bundle(page, facts, verbose))?;
     page.blank()?;
     for (index, facts) in inventory.snapshots.iter().enumerate() {
-        snapshot(page, facts, verbose || index + 1 == inventory.snapshots.len())?;
+        snapshot(page, facts, verbose || index + 1 == inventory.snapshots.len(), verbose)?;
     }
     if verbose {
         page.blank()?;
@@ -85,7 +85,7 @@ fn bundle(page: &mut Page, facts: &BundleFacts, verbose: bool) -> io::Result<()>
     }
 }
 
-fn snapshot(page: &mut Page, facts: &SnapshotFacts, in_full: bool) -> io::Result<()> {
+fn snapshot(page: &mut Page, facts: &SnapshotFacts, in_full: bool, verbose: bool) -> io::Result<()> {
     let objects = count(facts.kinds.iter().map(|kind| kind.objects).sum(), "object");
     let parts = [
         facts.at.map(clock::long),
@@ -107,7 +107,9 @@ fn snapshot(page: &mut Page, facts: &SnapshotFacts, in_full: bool) -> io::Result
     if none.is_empty() {
         Ok(())
     } else {
-        page.line(DIM, format!("None exist of: {}.", none.iter().map(|kind| &kind.kind).join(", ")))
+        let names = none.iter().map(|kind| &kind.kind);
+        let names = if verbose { { names }.join(", ") } else { some(names) };
+        page.line(DIM, format!("Read, and there are none: {names}."))
     }
 }
 

@@ -33,9 +33,17 @@ pub fn preamble(page: &mut Page, analysis: &Analysis, verbose: bool) -> io::Resu
 
 pub fn findings(page: &mut Page, findings: &[Finding], verbose: bool) -> io::Result<Vec<Tree>> {
     let trees = Forest::new(findings).trees;
-    for tree in &trees {
+    let (passed, told): (Vec<_>, Vec<_>) = trees.iter().partition(|tree| !verbose && tree.has_passed(findings));
+    for tree in told {
         page.blank()?;
         root(page, findings, tree, shown(verbose))?;
+    }
+    if !passed.is_empty() {
+        page.blank()?;
+    }
+    for finding in passed.iter().map(|tree| &findings[tree.root]) {
+        let seen = finding.history.last().map(|episode| format!(", seen {}", episode.span(clock::long)));
+        page.row((DIM, "earlier"), DIM, format!("{}: {}{}", finding.subject, finding.code, seen.unwrap_or_default()))?;
     }
     Ok(trees)
 }

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use itertools::Itertools;
 
 use crate::model::{Detail, Finding, Severity, State, Subject};
+use crate::rules::gke;
 
 /// Turns the relations that rules stated into `caused_by`, and names any cycle.
 pub fn link(findings: &mut [Finding]) {
@@ -56,6 +57,13 @@ pub struct Tree {
 impl Tree {
     pub fn members(&self) -> impl Iterator<Item = usize> {
         [self.root].into_iter().chain(self.symptoms.iter().map(|&(index, _)| index))
+    }
+
+    /// Whether it is a state of an upgrade that is over, and that did no more than cordon nodes.
+    pub fn has_passed(&self, findings: &[Finding]) -> bool {
+        self.state == State::Resolved
+            && gke::is_passing(findings[self.root].code)
+            && self.symptoms.iter().all(|&(index, _)| findings[index].code == "node.cordoned")
     }
 }
 
@@ -137,4 +145,51 @@ fn break_cycles(findings: &[Finding], parents: &mut [Option<usize>]) -> Vec<Vec<
         }
     }
     cycles
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::pod::fixtures::*;
+    use crate::testing::{Dump, assert_says};
+
+    const DEAD: &str = "status: {conditions: [{type: Ready, status: Unknown, reason: NodeStatusUnknown}]}";
+
+    fn served(dump: Dump, name: &str) -> Dump {
+        let dump = dump.with("Pod", POD, "status: {podIP: 10.0.0.7}");
+        dump.with("Service", &format!("shop/{name}"), "spec: {selector: {app: web}, ports: [{port: 80}]}")
+    }
+
+    /// Each root's code, and how many symptoms it has.
+    fn roots(dump: &Dump) -> Vec<(&'static str, usize)> {
+        let findings = dump.analyze().findings;
+        Forest::new(&findings).trees.iter().map(|tree| (findings[tree.root].code, tree.symptoms.len())).collect()
+    }
+
+    #[test]
+    fn a_dead_node_with_30_services_is_one_root() {
+        let dump = with_node(web(&running("09:00:00")), "a", DEAD);
+        let dump = (0..30).fold(dump, |dump, number| served(dump, &format!("web-{number}")));
+        assert_eq!(roots(&dump), [("node.not-ready", 30)]);
+    }
+
+    #[test]
+    fn faults_at_one_time_with_no_relation_stay_apart_and_the_more_harmful_leads() {
+        let dump = with_node(with_node(served(web(&crashing("OOMKilled", 137)), "web"), "a", "{}"), "b", DEAD);
+        assert_eq!(roots(&dump), [("pod.oom-killed", 1), ("node.not-ready", 0)]);
+    }
+
+    #[test]
+    fn a_cycle_is_named_and_keeps_every_member() {
+        let mut findings = served(web(&crashing("Error", 1)), "web").analyze().findings;
+        let symptom = findings[1].id.clone();
+        findings[0].caused_by.push(symptom);
+        link(&mut findings);
+        rank(&mut findings);
+        assert_eq!(
+            findings.iter().map(|finding| finding.code).collect_vec(),
+            ["pod.crash-loop", "service.pods-not-ready"]
+        );
+        assert_says(&findings[0], "Deployment shop/web <- Service shop/web <- Deployment shop/web");
+    }
 }

@@ -11,10 +11,6 @@ use crate::support::*;
 
 const PINNED: &str = "tests/compat/interface.txt";
 
-fn json(args: &[&str]) -> Value {
-    serde_json::from_str(&printed(args)).unwrap()
-}
-
 /// Each command, flag and choice of a flag.
 fn command_lines() -> Vec<String> {
     let option = Regex::new(r"(?m)^ {2,6}(?:(-\w), )?(--[a-z-]+)|\[possible values: ([^\]]+)\]").unwrap();
@@ -53,10 +49,10 @@ fn fields(root: &Value, schema: &Value, path: &str, lines: &mut Vec<String>) {
 fn interface() -> BTreeSet<String> {
     let mut lines = command_lines();
     for document in printed(&["schema"]).lines() {
-        let schema = json(&["schema", document]);
+        let schema = parsed(&["schema", document]);
         fields(&schema, &schema, &format!("json {document}"), &mut lines);
     }
-    let catalogue = json(&["explain", "--format", "json"]);
+    let catalogue = parsed(&["explain", "--format", "json"]);
     let codes = catalogue["codes"].as_array().unwrap().iter().map(|code| code["id"].as_str().unwrap());
     lines.into_iter().chain(codes.map(|code| format!("code {code}"))).collect()
 }
@@ -73,12 +69,15 @@ fn commands_flags_json_fields_and_codes_are_only_ever_added() {
 fn a_bundle_of_format_1_opens_whole() {
     let bundle = in_project("tests/compat/format-1.tar.zst");
     let bundle = bundle.to_str().unwrap();
-    let analysis = Analysis(json(&["analyze", bundle, "--format", "json"]));
+    let analysis = Analysis(parsed(&["analyze", bundle, "--format", "json"]));
     assert!(analysis.alarms().iter().any(|alarm| alarm == TYPO), "{:?}", analysis.alarms());
     assert_eq!(analysis.gaps(true), [""; 0]);
-    assert_eq!(analysis.0["objects"], serde_json::json!({
-        "ConfigMap": 6, "Deployment": 4, "EndpointSlice": 6, "Endpoints": 6, "Event": 39, "Ingress": 1, "Lease": 6,
-        "Namespace": 5, "Node": 3, "Pod": 10, "ReplicaSet": 5, "Service": 7, "ServiceAccount": 5, "StatefulSet": 1,
-    }));
+    assert_eq!(
+        analysis.0["objects"],
+        serde_json::json!({
+            "ConfigMap": 6, "Deployment": 4, "EndpointSlice": 6, "Endpoints": 6, "Event": 39, "Ingress": 1, "Lease": 6,
+            "Namespace": 5, "Node": 3, "Pod": 10, "ReplicaSet": 5, "Service": 7, "ServiceAccount": 5, "StatefulSet": 1,
+        })
+    );
     assert!(printed(&["inspect", bundle]).contains("all 32 match the manifest"));
 }

@@ -1,5 +1,6 @@
 //! Tests that drive the real binary.
 
+mod check;
 mod compatibility;
 mod daily;
 mod damage;
@@ -7,6 +8,11 @@ mod docs;
 mod dumps;
 mod get;
 mod inputs;
+mod matching;
 mod redact;
+mod replay;
+mod report;
 mod support;
+#[cfg(feature = "tables")]
+mod tables;
 mod trace;

@@ -18,6 +18,11 @@ pub fn printed(args: &[&str]) -> String {
     crate::dumps::Folder::with(Vec::new()).stdout(args)
 }
 
+#[track_caller]
+pub fn parsed(args: &[&str]) -> serde_json::Value {
+    serde_json::from_str(&printed(args)).unwrap()
+}
+
 /// The names of the commands, from the help text.
 pub fn commands() -> Vec<String> {
     let help = printed(&["--help"]);

@@ -93,12 +93,16 @@ class Generator(Random):
         labels = spec["template"]["metadata"]["labels"]
         labels |= self.odd_labels() if self.chance(0.2) else {}
         expressions = [self.expression() for _ in range(self.randint(1, 2))]
+        owner = {"owner": name}
+        empty: list[Json | None] = [None, {}, {"matchLabels": {}}, {"matchLabels": None}, {"matchExpressions": []}]
+        misshapen: list[Json] = [owner, {"matchLabels": owner, "app": "web"}, {"matchlabels": owner}]
+        usual: list[Json] = [{"matchLabels": dict(labels)}, {"matchExpressions": expressions}]
         selectors: list[Json | None] = [
-            *[{"matchLabels": dict(labels)}, {"matchExpressions": expressions}] * 4,
-            *[{"matchLabels": {"owner": name}, "matchExpressions": expressions[:1]}] * 3,
+            *usual * 4,
+            *[{"matchLabels": owner, "matchExpressions": expressions[:1]}] * 3,
             *[{"matchLabels": self.labels(1, 2)}] * 2,
-            self.choice([None, {}, {"matchLabels": {}}, {"matchLabels": None}, {"matchExpressions": []}]),
-            self.choice([{"owner": name}, {"matchLabels": {"owner": name}, "app": "web"}, {"matchlabels": {"owner": name}}]),
+            self.choice(empty),
+            self.choice(misshapen),
         ]
         spec["selector"] = self.choice(selectors)
         if spec["selector"] is None:

@@ -15,7 +15,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from harness import COLLECTORS, Cluster, pod
-from harness.pod_status import pod_status
+from harness.pod_status import State, pod_status
 from harness.support import now
 
 PODS = 2000
@@ -39,7 +39,7 @@ def create_pods(cluster: Cluster) -> None:
     for index in range(PODS):
         manifest = pod("default", f"web-{index}", env=env, args=["--port=8080"])
         created = cluster.api.request("POST", "/api/v1/namespaces/default/pods", manifest)
-        status = pod_status(created, "10.244.0.2", "192.0.2.11", now())
+        status = pod_status(created, State.READY, "10.244.0.2", "192.0.2.11", now())
         cluster.api.request("PATCH", f"/api/v1/namespaces/default/pods/web-{index}/status", {"status": status})
 
 

@@ -160,7 +160,7 @@ class SameAsKubectl(LiveTest):
         cluster.kubectl("cordon", "node-2")
         cluster.kubectl("label", "node", "node-1", "node-role.kubernetes.io/control-plane=")
         cluster.kubelet.previous_logs[NS, State.OOM.value] = "one\n\ttwo\nthree\n"
-        cluster.wait_until_quiet(NS)
+        cluster.settle()
         cls.bundle = cls.collect("-n", NS).path
 
     def inquest(self, *args: str | Path) -> str:

@@ -9,8 +9,6 @@ mod mermaid;
 mod phrases;
 mod story;
 mod summary;
-#[cfg(test)]
-mod tests;
 
 use self::actions::Action;
 use self::phrases::{Clock, ImpactRow};

@@ -15,15 +15,6 @@ const SYMPTOMS: usize = 12;
 const CITED: usize = 8;
 const EPISODES: usize = 5;
 
-/// States that an upgrade passes through. Once they are over, its own story tells of them.
-const PASSING: [&str; 5] = [
-    "gke.upgrade-in-progress",
-    "gke.upgrade-cancelled",
-    "gke.rollback-window-open",
-    "gke.rollback-window-closed",
-    "gke.rollback-unsupported",
-];
-
 pub struct Story {
     pub root: Finding,
     /// The worst among the root and its symptoms.
@@ -69,8 +60,7 @@ pub fn of(findings: &[Finding], impacts: &[Impact], entries: &[Entry], filter: &
             root.history.first().and_then(|episode| episode.last_clear),
             root.history.last().and_then(|episode| episode.resolved),
         );
-        let has_passed = root.state == State::Resolved && PASSING.contains(&root.code) && tree.symptoms.is_empty();
-        !has_passed
+        !tree.has_passed(findings)
             && filter.overlaps(start, end)
             && members(tree).iter().any(|finding| filter.admits(&finding.subject))
     };

@@ -94,7 +94,7 @@ fn other_operation(operation: &Sourced<Operation>, by: Option<&str>, sink: &mut 
 
 /// A call whose operation has entries of its own is routine.
 fn call(call: &Sourced<AuditEntry>, is_told: bool, sink: &mut Sink) {
-    let (method, message) = (&call.method, &call.status.message);
+    let (method, message) = (&call.method, call.status.message.trim_end_matches('.'));
     let accepted = if is_told && method != "CancelOperation" { Level::Routine } else { Level::Info };
     let (level, summary, field) = match (call.is_refusal(), call.is_last) {
         (true, _) => {

@@ -80,7 +80,11 @@ fn creation<T: Resource>(object: &Found<T>, owner: Subject, told: &Told, sink: &
     let (meta, subject) = (object.meta(), object.subject());
     let Some(born) = meta.creation_timestamp.filter(|born| !told.contains(&(&subject, *born))) else { return };
     let by = changes::creator(meta);
-    let is_routine = owner != subject || object.kind == "Namespace" || by.is_some_and(|by| MACHINERY.contains(&by));
+    // Kubernetes puts these into every namespace, and collectors take no managedFields of them.
+    let is_stock =
+        matches!((&*object.kind, object.name()), ("ServiceAccount", "default") | ("ConfigMap", "kube-root-ca.crt"))
+            || object.kind == "Namespace";
+    let is_routine = owner != subject || is_stock || by.is_some_and(|by| MACHINERY.contains(&by));
     let level = if is_routine { Level::Routine } else { Level::Info };
     sink.add(Entry::new(Source::Write, level, When::exact(born), subject).owned_by(owner), |entry| {
         entry.say("created").by(by).cite(object.cite("metadata.creationTimestamp"))

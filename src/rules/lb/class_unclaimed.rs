@@ -47,7 +47,8 @@ mod tests {
 
     #[test]
     fn a_foreign_class_is_passed_over() {
-        let phrases = ["loadBalancerClass example.com/lb", "takes only Services without a class", r#""loadBalancerClass":null"#];
+        let phrases =
+            ["loadBalancerClass example.com/lb", "takes only Services without a class", r#""loadBalancerClass":null"#];
         metallb().pending(CLASSED).assert_lb("class-unclaimed", &phrases);
         gke().pending(CLASSED).assert_lb("class-unclaimed", &[]);
     }

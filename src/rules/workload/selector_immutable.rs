@@ -65,7 +65,7 @@ pub fn fixes(subject: &Subject, new: Option<&Selector>, live: &Cluster) -> Vec<F
         format!("{} --cascade=orphan", kubectl("delete", subject)),
     );
     let create = Fix::run(
-        "Apply the workload, but no Service change yet, and wait until it is ready",
+        "Take any Service change out of the file, apply the workload, and wait until it is ready",
         format!("{apply} && {}", recovery(subject)),
     );
     let last =

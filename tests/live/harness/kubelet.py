@@ -21,6 +21,7 @@ from .pod_status import State, pod_status, wanted_state
 from .support import Json, LoopbackServer, Request, now, wait_until
 
 LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases"
+LEASE_TIME = "%Y-%m-%dT%H:%M:%S.%fZ"
 HEARTBEAT_SECONDS = 2
 
 
@@ -70,7 +71,8 @@ class Kubelet:
         node = resource("v1", "Node", None, name, spec={"providerID": provider_id}, status=status)
         node["metadata"]["labels"] = {"kubernetes.io/hostname": name, "kubernetes.io/os": "linux", **(labels or {})}
         self._api.request("POST", "/api/v1/nodes", node)
-        spec = {"holderIdentity": name, "leaseDurationSeconds": 40}
+        # The node controller never sees a renewal of a lease that it first met without a time.
+        spec = {"holderIdentity": name, "leaseDurationSeconds": 40, "renewTime": now(LEASE_TIME)}
         self._api.request("POST", LEASES, resource("coordination.k8s.io/v1", "Lease", None, name, spec=spec))
         self._addresses[name] = address
         wait_until(f"{name} to lose its taint", lambda: not self._node(name)["spec"].get("taints"))
@@ -109,7 +111,7 @@ class Kubelet:
                 if time.monotonic() >= next_heartbeat:
                     next_heartbeat = time.monotonic() + HEARTBEAT_SECONDS
                     for node in nodes:
-                        self._write("PATCH", f"{LEASES}/{node}", {"spec": {"renewTime": now("%Y-%m-%dT%H:%M:%S.%fZ")}})
+                        self._write("PATCH", f"{LEASES}/{node}", {"spec": {"renewTime": now(LEASE_TIME)}})
                 for pod in self._api.items("/api/v1/pods") if self.reports_pods else []:
                     if pod["spec"].get("nodeName") in nodes:
                         self._sync(pod)

@@ -56,7 +56,8 @@ fn by_witness<'a>(services: &[&Found<Service>]) -> Option<Identity<'a>> {
         let is_marked = service.metadata.annotations.iter().any(|(key, _)| key.ends_with("/ip-allocated-from-pool"));
         // The host's own address comes from a local cluster's helper, which has its own file.
         let is_local = |address: &str| ["localhost", "127.0.0.1"].contains(&address);
-        let is_given = |address: &str| !is_local(address) && !service.spec.external_ips.iter().any(|own| own == address);
+        let is_given =
+            |address: &str| !is_local(address) && !service.spec.external_ips.iter().any(|own| own == address);
         let is_known =
             is_marked || !service.metadata.finalizers.is_empty() && service.spec.load_balancer_class.is_none();
         !is_known && service.status.load_balancer.ingress.iter().any(|ingress| is_given(ingress.address()))

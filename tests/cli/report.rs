@@ -1,0 +1,72 @@
+//! `inquest report`, and cluster text in every format. The page's behaviour is tested in `tests/browser`.
+
+use serde_json::json;
+
+use crate::dumps::*;
+use crate::support::*;
+
+fn summary(report: &str, label: &str) -> String {
+    report.lines().find(|line| line.starts_with(&format!("- **{label}:**"))).unwrap().into()
+}
+
+#[test]
+fn the_summary_has_the_outage_the_write_that_broke_it_and_the_one_that_fixed_it() {
+    let report = printed(&["report", &sample("incident.tar.zst")]);
+    assert!(report.starts_with("# Service shop/checkout had no ready endpoints for "), "{report}");
+    assert!(summary(&report, "Trigger").contains("from app=checkout to app=check-out, by kubectl-patch"));
+    assert!(summary(&report, "Resolution").contains("by kubectl-set"));
+    assert!(report.contains("```mermaid") && report.contains("## What the evidence cannot tell"));
+}
+
+#[test]
+fn an_upgrade_is_resolved_by_its_rollback_and_not_by_a_cordon() {
+    let report = printed(&["report", &sample("gke-rollback.tar.zst")]);
+    let resolution = summary(&report, "Resolution");
+    assert!(resolution.contains("after 3m44s") && !resolution.contains("Node "), "{resolution}");
+    assert!(!report.contains("is rolling back"), "{report}");
+}
+
+#[test]
+fn a_healthy_cluster_gets_no_invented_impact() {
+    let healthy = yaml(&list(&[pod("shop", "cart"), service("shop", "cart", "cart")]));
+    let report = Folder::with(vec![file("all.yaml", healthy)]).stdout(&["report", "all.yaml"]);
+    assert!(report.starts_with("# No fault found") && summary(&report, "Impact").contains("None seen"), "{report}");
+}
+
+#[test]
+fn cluster_text_stays_text() {
+    let name = "<img src=x onerror=alert(1)>\u{1b}[2J[a](https://example.com)|```\n%%{init}%%";
+    let mut objects = objects();
+    objects[3]["metadata"]["name"] = name.into();
+    let folder = Folder::with(vec![file("all.json", json!(list(&objects)).to_string())]);
+    let html = folder.stdout(&["report", "all.json", "--format", "html"]);
+    assert!(html.contains("onerror") && !html.contains("<img"));
+    for args in [&["report", "all.json"][..], &["analyze", "all.json", "--format", "markdown"]] {
+        let markdown = folder.stdout(args);
+        let mut fence = None;
+        for line in markdown.lines().map(str::trim_start) {
+            let ticks = line.len() - line.trim_start_matches('`').len();
+            match fence {
+                None if ticks >= 3 => fence = Some((ticks, line.ends_with("mermaid"))),
+                Some((open, _)) if ticks >= open => fence = None,
+                Some((_, true)) => assert!(!line.contains("%%") && !line.contains('<'), "{line}"),
+                Some(_) => {}
+                None => assert!(!line.replace("\\<", "").contains("<img") && !line.contains("[a]("), "{line}"),
+            }
+        }
+        assert!(markdown.contains("onerror") && fence.is_none());
+    }
+    for command in ["analyze", "timeline", "report"] {
+        let text = folder.stdout(&[command, "all.json"]);
+        assert!(text.contains("onerror") && !text.contains('\u{1b}'), "{command}");
+    }
+}
+
+#[test]
+fn the_format_follows_the_name_and_an_input_is_never_replaced() {
+    let folder = Folder::with(vec![file("dump.md", yaml(&list(&objects())))]);
+    folder.stdout(&["report", "dump.md", "-o", "out.html"]);
+    assert!(std::fs::read_to_string(folder.path().join("out.html")).unwrap().starts_with("<!DOCTYPE html>"));
+    assert!(folder.error(&["report", "dump.md", "-o", "out.pdf"]).contains("end its name in .html or .md"));
+    assert!(folder.error(&["report", "dump.md", "-o", "dump.md"]).contains("would replace the input"));
+}
