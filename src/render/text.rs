@@ -2,6 +2,7 @@
 
 use std::io;
 
+use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::terminal::{BOLD, DIM, GOOD, PLAIN, Page, severity_style};
@@ -12,6 +13,8 @@ use crate::rules::words::{count, some};
 
 /// How many symptoms, citations and gaps are listed without `--verbose`.
 const SHOWN: usize = 6;
+/// Past this many minor findings of one code, only the first is shown in full.
+const MOST_ALIKE: usize = 3;
 
 pub fn analysis(page: &mut Page, analysis: &Analysis, verbose: bool) -> io::Result<()> {
     preamble(page, analysis, verbose)?;
@@ -34,9 +37,23 @@ pub fn preamble(page: &mut Page, analysis: &Analysis, verbose: bool) -> io::Resu
 pub fn findings(page: &mut Page, findings: &[Finding], verbose: bool) -> io::Result<Vec<Tree>> {
     let trees = Forest::new(findings).trees;
     let (passed, told): (Vec<_>, Vec<_>) = trees.iter().partition(|tree| !verbose && tree.has_passed(findings));
+    let mut alike: HashMap<_, Vec<&Finding>> = HashMap::default();
+    let is_minor = |tree: &Tree| !verbose && tree.severity < Severity::Critical && tree.symptoms.is_empty();
+    let likeness = |tree: &Tree| (findings[tree.root].code, tree.severity, tree.state == State::Active);
+    for tree in told.iter().filter(|tree| is_minor(tree)) {
+        alike.entry(likeness(tree)).or_default().push(&findings[tree.root]);
+    }
     for tree in told {
+        let group = alike.get(&likeness(tree)).filter(|group| is_minor(tree) && group.len() > MOST_ALIKE);
+        if group.is_some_and(|group| group[0].id != findings[tree.root].id) {
+            continue;
+        }
         page.blank()?;
         root(page, findings, tree, shown(verbose))?;
+        if let Some(group) = group {
+            page.row((DIM, "  alike"), DIM, format!("{} more; --verbose gives the proof and the fix of each", group.len() - 1))?;
+            group[1..].iter().try_for_each(|other| page.row((PLAIN, ""), PLAIN, &other.summary))?;
+        }
     }
     if !passed.is_empty() {
         page.blank()?;

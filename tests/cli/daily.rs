@@ -86,6 +86,20 @@ fn min_severity_hides_and_counts_milder_findings() {
 }
 
 #[test]
+fn many_minor_findings_of_one_code_are_each_named_and_explained_once() {
+    let idle = (0..5).map(|number| {
+        let mut service = service("shop", &format!("idle-{number}"), "");
+        service["spec"]["selector"] = json!(null);
+        service
+    });
+    let slices = file("endpointslices.yaml", yaml(&list(&[])));
+    let folder = Folder::with(vec![file("services.yaml", yaml(&list(&idle.collect::<Vec<_>>()))), slices]);
+    let (brief, full) = (folder.stdout(&["analyze", "."]), folder.stdout(&["analyze", ".", "--verbose"]));
+    assert_eq!([&brief, &full].map(|text| text.matches("  proof").count()), [1, 5], "{brief}");
+    assert!(brief.contains("Service shop/idle-4"));
+}
+
+#[test]
 fn colour_is_for_terminals_unless_forced_and_no_color_wins() {
     let is_coloured = |variables: &[(&str, &str)]| {
         let output = Command::new(INQUEST).arg("demo").env_clear().envs(variables.iter().copied()).output().unwrap();

@@ -198,6 +198,7 @@ fn caption(entry: &Entry) -> String {
     let subject = entry.top();
     let summary =
         entry.summary.strip_prefix(&subject.to_string()).unwrap_or(&entry.summary).trim_start_matches([' ', ':']);
+    let summary = summary.strip_prefix(&format!("{} pods: ", entry.count)).unwrap_or(summary);
     let cuts: &[&str] = match entry.source {
         Source::Operation | Source::Audit => &[": ", ", ", " (", " from "],
         Source::Note => &[],

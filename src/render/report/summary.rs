@@ -51,7 +51,13 @@ impl Summary {
             story::LEAD_UP => format!("Last change before it: {}", link.text),
             _ => link.text,
         });
-        let causes = leading.iter().map(|story| story.root.summary.clone());
+        // Where nothing failed, one line stands for all findings of a code.
+        let key = |story: &Story| if is_harmless { story.root.code.into() } else { story.root.id.clone() };
+        let sizes = leading.iter().counts_by(|story| key(story));
+        let causes = leading.iter().unique_by(|story| key(story)).map(|story| match sizes[&key(story)] - 1 {
+            0 => story.root.summary.clone(),
+            more => format!("{} (and {more} more alike)", story.root.summary),
+        });
         let outcomes = facts.upgrades.iter().flat_map(|upgrade| story::upgrade_outcome(upgrade, clock));
         let (over, open): (Vec<&Story>, Vec<&Story>) =
             leading.iter().partition(|story| story.root.state == State::Resolved);
@@ -59,7 +65,10 @@ impl Summary {
         let unresolved = open.iter().any(|story| !story.is_of_cloud()).then(|| story::unresolved(clock));
         let resolution = outcomes.chain(remedies).map(|link| link.text).chain(unresolved);
 
-        let harms = facts.impacts.shown.iter().map(|impact| harm(impact, clock)).collect_vec();
+        let harms = facts.impacts.shown.iter().collect_vec();
+        // The newest are the ones that are shown, and a few read best in order.
+        let harms = if harms.len() > LINES { harms } else { harms.into_iter().sorted_by_key(|impact| impact.start.map(|start| start.time)).collect() };
+        let harms = harms.into_iter().map(|impact| harm(impact, clock)).collect_vec();
         let harms = if harms.is_empty() { impact_notes(facts, clock) } else { harms };
         let (status, tone) = status(facts);
         let answers = [
@@ -110,7 +119,8 @@ fn title(facts: &Postmortem) -> String {
         }
         ([service], _) => format!("{service} {one} no ready endpoints"),
         ([first, second], _) if facts.impacts.more == 0 => {
-            format!("{first} and {}/{} {many} no ready endpoints", second.namespace(), second.name)
+            let [first, second] = [first, second].map(|service| format!("{}/{}", service.namespace(), service.name));
+            format!("Services {first} and {second} {many} no ready endpoints")
         }
         _ => format!(
             "{}{} Services {many} no ready endpoints",

@@ -71,7 +71,7 @@ pub fn of(findings: &[Finding], impacts: &[Impact], entries: &[Entry], filter: &
         impacts.iter().enumerate().rev().map(|(rank, impact)| (&impact.subject, rank)).collect();
     loud.sort_by_cached_key(|tree| {
         let harm = members(tree).iter().filter_map(|finding| harmed.get(&finding.subject).copied()).min();
-        (harm.unwrap_or(usize::MAX), Reverse(severity(tree)))
+        (harm.unwrap_or(usize::MAX), Reverse(severity(tree)), findings[tree.root].subject.kind != "NodePool")
     });
     let story = |tree: &Tree| {
         let mut root = findings[tree.root].clone();
