@@ -92,6 +92,10 @@ impl Visitor for Loader<'_, '_> {
         ControlFlow::Continue(())
     }
 
+    fn wants_damage(&self) -> bool {
+        true
+    }
+
     fn damage(&mut self, path: &str, reason: String) {
         self.push(Pending::Ready(Parsed::Damage { input: self.input.0, path: path.into(), reason }));
     }

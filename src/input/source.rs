@@ -44,6 +44,11 @@ pub enum Breakage {
 pub trait Visitor {
     fn file(&mut self, entry: Entry) -> ControlFlow<()>;
 
+    /// Whether it listens for damage. If not, zstd's checksum is skipped, which is half of its work.
+    fn wants_damage(&self) -> bool {
+        false
+    }
+
     /// Part of the input cannot be read.
     fn damage(&mut self, _path: &str, _reason: String) {}
 

@@ -6,11 +6,11 @@ use itertools::Itertools;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{List, Str};
+use super::{List, Shared, Str};
 
 /// A string map sorted by key: labels, annotations, a Service's selector or a resource list.
 #[derive(Debug, Default, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Labels(List<(Str, Str)>);
+pub struct Labels(Shared<(Str, Str)>);
 
 impl Labels {
     pub fn get(&self, key: &str) -> Option<&str> {
@@ -45,7 +45,7 @@ impl Labels {
             pairs.sort_by(|a, b| a.0.cmp(&b.0));
             pairs.dedup_by(|a, b| a.0 == b.0);
         }
-        Self(pairs.into())
+        Self(Shared::pooled(pairs))
     }
 }
 
@@ -69,23 +69,34 @@ impl Serialize for Labels {
 
 impl<'de> Deserialize<'de> for Labels {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Pairs;
-        impl<'de> Visitor<'de> for Pairs {
-            type Value = Labels;
+        Shared::read_as(deserializer, |Pairs(pairs)| Labels::sorted(pairs).0).map(Self)
+    }
+}
 
-            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                f.write_str("a map of strings")
-            }
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
-            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Labels, A::Error> {
-                let mut pairs = Vec::new();
-                while let Some(pair) = map.next_entry()? {
-                    pairs.push(pair);
-                }
-                Ok(Labels::sorted(pairs))
-            }
+struct Pairs(Vec<(Str, Str)>);
+
+impl<'de> Deserialize<'de> for Pairs {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self(Vec::with_capacity(8)))
+    }
+}
+
+impl<'de> Visitor<'de> for Pairs {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a map of strings")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some((key, value)) = map.next_entry::<Str, Str>()? {
+            // This one repeats the whole object, and rules read only a Service's.
+            let is_unread = key == LAST_APPLIED && !value.contains("\"Service\"");
+            self.0.push((key, if is_unread { Str::default() } else { value }));
         }
-        deserializer.deserialize_map(Pairs)
+        Ok(self)
     }
 }
 

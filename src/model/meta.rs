@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Evidence, Labels, List, Origin, Str};
+use super::{Evidence, Labels, List, Origin, Shared, Str};
 
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -23,7 +23,7 @@ pub struct Meta {
     pub deletion_timestamp: Option<Timestamp>,
     pub labels: Labels,
     pub annotations: Labels,
-    pub owner_references: List<Reference>,
+    pub owner_references: Shared<Reference>,
     pub finalizers: List<Str>,
     pub managed_fields: List<Write>,
 }
@@ -92,13 +92,13 @@ impl Write {
     }
 }
 
-/// The direct children of a `fieldsV1` node, without their `f:` prefix, joined by spaces.
+/// The direct children of a `fieldsV1` node, without their `f:` prefix.
 #[derive(Debug, Default, Clone)]
-pub struct FieldNames(Str);
+pub struct FieldNames(Shared<Str>);
 
 impl FieldNames {
     pub fn iter(&self) -> impl Iterator<Item = &str> {
-        self.0.split_terminator(' ')
+        self.0.iter().map(Str::as_str)
     }
 
     pub fn contains(&self, field: &str) -> bool {
@@ -117,14 +117,11 @@ impl<'de> Deserialize<'de> for FieldNames {
             }
 
             fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<FieldNames, A::Error> {
-                let mut names = Str::default();
+                let mut names = Vec::with_capacity(12);
                 while let Some((key, IgnoredAny)) = map.next_entry::<Str, _>()? {
-                    if let Some(name) = key.strip_prefix("f:") {
-                        names.push_str(name);
-                        names.push(' ');
-                    }
+                    names.extend(key.strip_prefix("f:").map(Str::from));
                 }
-                Ok(FieldNames(names))
+                Ok(FieldNames(Shared::pooled(names)))
             }
         }
         deserializer.deserialize_map(Names)

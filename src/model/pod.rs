@@ -1,10 +1,11 @@
 //! Pods, and the pod spec that workload templates share.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
-use super::{Condition, Labels, List, Meta, Port, Requirement, Selector, Str, Taint, condition, resource};
+use super::{Condition, Labels, List, Meta, Port, Requirement, Selector, Shared, Str, Taint, condition, resource, shared};
 
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default)]
@@ -54,12 +55,14 @@ fn indexed<'a, T>(field: &'static str, list: &'a [T]) -> impl Iterator<Item = (&
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct PodSpec {
-    pub containers: List<Container>,
-    pub init_containers: List<Container>,
+    #[serde(deserialize_with = "Shared::read_pooled")]
+    pub containers: Shared<Container>,
+    #[serde(deserialize_with = "Shared::read_pooled")]
+    pub init_containers: Shared<Container>,
     pub node_name: Str,
     pub node_selector: Labels,
     pub affinity: Affinity,
-    pub tolerations: List<Toleration>,
+    pub tolerations: Shared<Toleration>,
     pub readiness_gates: List<ReadinessGate>,
     pub host_network: bool,
     pub service_account_name: Str,
@@ -86,20 +89,23 @@ impl PodSpec {
     }
 }
 
-#[derive(Debug, Default, Clone, Deserialize)]
+#[derive(Debug, Default, Clone, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Container {
     pub name: Str,
     pub image: Str,
-    pub command: List<Str>,
-    pub args: List<Str>,
-    pub env: List<EnvVar>,
-    pub env_from: List<ConfigSource>,
-    pub ports: List<ContainerPort>,
+    pub command: Shared<Str>,
+    pub args: Shared<Str>,
+    pub env: Shared<EnvVar>,
+    pub env_from: Shared<ConfigSource>,
+    pub ports: Shared<ContainerPort>,
     pub resources: Resources,
-    pub readiness_probe: Option<Box<Probe>>,
-    pub liveness_probe: Option<Box<Probe>>,
-    pub startup_probe: Option<Box<Probe>>,
+    #[serde(deserialize_with = "shared::part")]
+    pub readiness_probe: Option<Arc<Probe>>,
+    #[serde(deserialize_with = "shared::part")]
+    pub liveness_probe: Option<Arc<Probe>>,
+    #[serde(deserialize_with = "shared::part")]
+    pub startup_probe: Option<Arc<Probe>>,
     pub lifecycle: Lifecycle,
     pub restart_policy: Str,
 }
@@ -120,7 +126,7 @@ impl Container {
     }
 }
 
-#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Default, Clone, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct EnvVar {
     pub name: Str,
@@ -130,7 +136,7 @@ pub struct EnvVar {
 }
 
 /// A reference from `env[].valueFrom` or `envFrom[]`.
-#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Default, Clone, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default)]
 pub struct ConfigSource {
     #[serde(rename = "configMapRef", alias = "configMapKeyRef")]
@@ -139,14 +145,14 @@ pub struct ConfigSource {
     pub secret: Option<Named>,
 }
 
-#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Default, Clone, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default)]
 pub struct Named {
     #[serde(alias = "claimName", alias = "secretName")]
     pub name: Str,
 }
 
-#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Default, Clone, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ContainerPort {
     pub name: Str,
@@ -162,7 +168,7 @@ pub struct ReadinessGate {
 }
 
 /// A port's protocol, TCP when it is left out.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize)]
 pub struct Protocol(pub Str);
 
 impl Default for Protocol {
@@ -177,14 +183,14 @@ impl std::fmt::Display for Protocol {
     }
 }
 
-#[derive(Debug, Default, Clone, Deserialize)]
+#[derive(Debug, Default, Clone, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default)]
 pub struct Resources {
     pub requests: Labels,
     pub limits: Labels,
 }
 
-#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Default, Clone, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Probe {
     /// Absent for an exec probe.
@@ -194,18 +200,22 @@ pub struct Probe {
     pub initial_delay_seconds: u32,
 }
 
-#[derive(Debug, Default, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Default, Clone, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default)]
 pub struct ProbeTarget {
     pub path: Str,
     pub port: Port,
 }
 
-#[derive(Debug, Default, Clone, Deserialize)]
+#[derive(Debug, Default, Clone, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Lifecycle {
-    pub pre_stop: Option<IgnoredAny>,
+    pub pre_stop: Option<Hook>,
 }
+
+/// Only whether there is one matters.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize)]
+pub struct Hook {}
 
 #[derive(Debug, Default, Clone, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -270,7 +280,7 @@ pub struct PodStatus {
     pub pod_ip: Str,
     #[serde(rename = "podIPs")]
     pub pod_ips: List<PodIp>,
-    pub conditions: List<Condition>,
+    pub conditions: Shared<Condition>,
     pub container_statuses: List<ContainerStatus>,
     pub init_container_statuses: List<ContainerStatus>,
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::Visitor;
 use serde::{Deserialize, Deserializer};
 
-use super::{Condition, Labels, List, Meta, Protocol, Reference, Str, resource};
+use super::{Condition, Labels, List, Meta, Protocol, Reference, Shared, Str, resource};
 
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default)]
@@ -36,7 +36,7 @@ impl Service {
 pub struct ServiceSpec {
     pub r#type: Str,
     pub selector: Labels,
-    pub ports: List<ServicePort>,
+    pub ports: Shared<ServicePort>,
     #[serde(rename = "clusterIP")]
     pub cluster_ip: Str,
     pub ip_families: List<Str>,
@@ -78,7 +78,7 @@ impl ServicePort {
 }
 
 /// A port given by number or by name.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Port {
     Number(u32),
     Name(Str),

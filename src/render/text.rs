@@ -39,7 +39,7 @@ pub fn findings(page: &mut Page, findings: &[Finding], verbose: bool) -> io::Res
     let (passed, told): (Vec<_>, Vec<_>) = trees.iter().partition(|tree| !verbose && tree.has_passed(findings));
     let mut alike: HashMap<_, Vec<&Finding>> = HashMap::default();
     let is_minor = |tree: &Tree| !verbose && tree.severity < Severity::Critical && tree.symptoms.is_empty();
-    let likeness = |tree: &Tree| (findings[tree.root].code, tree.severity, tree.state == State::Active);
+    let likeness = |tree: &Tree| (findings[tree.root].code, tree.severity.as_str(), tree.state == State::Active);
     for tree in told.iter().filter(|tree| is_minor(tree)) {
         alike.entry(likeness(tree)).or_default().push(&findings[tree.root]);
     }

@@ -13,7 +13,7 @@ use crate::rules::words::brief;
 
 /// Annotations that tools keep for themselves.
 const BOOKKEEPING: [&str; 7] = [
-    "kubectl.kubernetes.io/last-applied-configuration",
+    LAST_APPLIED,
     "deployment.kubernetes.io/",
     "deprecated.daemonset.template.generation",
     "control-plane.alpha.kubernetes.io/leader",

@@ -8,6 +8,7 @@ mod docs;
 mod dumps;
 mod get;
 mod inputs;
+mod layers;
 mod matching;
 mod redact;
 mod replay;

@@ -39,7 +39,7 @@ impl Packing {
 }
 
 impl Codec {
-    pub fn decoder<'a>(self, packed: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
+    pub fn decoder<'a>(self, packed: impl Read + 'a, verifies: bool) -> io::Result<Box<dyn Read + 'a>> {
         Ok(match self {
             Self::Gzip => Box::new(GzipMembers(Some(GzDecoder::new(BufReader::with_capacity(32 << 10, packed))))),
             Self::Xz => Box::new(liblzma::read::XzDecoder::new_multi_decoder(packed)),
@@ -47,6 +47,7 @@ impl Codec {
                 let mut decoder = zstd::Decoder::new(packed)?;
                 // Enough for `zstd --long=30`.
                 decoder.window_log_max(30)?;
+                decoder.set_parameter(zstd::zstd_safe::DParameter::ForceIgnoreChecksum(!verifies))?;
                 Box::new(decoder)
             }
         })

@@ -6,11 +6,13 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::value::BorrowedStrDeserializer;
+use serde::de::value::{BorrowedStrDeserializer, U128Deserializer};
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::lines::{indent_at, next_shallow, next_special};
 use super::scalar::{self, Plain};
+use crate::model::shared;
 
 #[derive(Debug, thiserror::Error)]
 #[error("not in kubectl's regular block style")]
@@ -43,6 +45,7 @@ pub fn from_str<'a, T: de::Deserialize<'a>>(text: &'a str, max_depth: usize) -> 
 }
 
 /// Between nodes, `at` is the first content of a line and `indent` its column.
+#[derive(Clone, Copy)]
 struct Reader<'a> {
     text: &'a str,
     at: usize,
@@ -249,6 +252,40 @@ impl<'r, 'a> Node<'r, 'a> {
             }
         }
     }
+
+    #[inline]
+    fn newtype<V: Visitor<'a>>(self, name: &'static str, visitor: V) -> Result<V::Value> {
+        let Self { reader, parent, place } = self;
+        if name != shared::HASHED || place != Place::AfterColon || reader.byte(reader.at) != b'\n' {
+            return visitor.visit_newtype_struct(Node { reader, parent, place });
+        }
+        let start = *reader;
+        Node { reader, parent, place }.skip()?;
+        let hash = xxh3_128(&reader.text.as_bytes()[start.at..reader.at]) ^ ((parent as u128) << 64 | start.depth_left as u128) << 16;
+        visitor.visit_seq(Hashed { hash: Some(hash), reader: start, parent, end: reader.at })
+    }
+}
+
+/// The answer to [`shared::HASHED`].
+struct Hashed<'a> {
+    hash: Option<u128>,
+    /// A second reader, left at the start of the value.
+    reader: Reader<'a>,
+    parent: isize,
+    end: usize,
+}
+
+impl<'a> SeqAccess<'a> for Hashed<'a> {
+    type Error = Unsure;
+
+    #[inline]
+    fn next_element_seed<T: DeserializeSeed<'a>>(&mut self, seed: T) -> Result<Option<T::Value>> {
+        if let Some(hash) = self.hash.take() {
+            return seed.deserialize(U128Deserializer::new(hash)).map(Some);
+        }
+        let value = seed.deserialize(Node { reader: &mut self.reader, parent: self.parent, place: Place::AfterColon })?;
+        if self.reader.at == self.end { Ok(Some(value)) } else { Err(Unsure) }
+    }
 }
 
 struct Opened<'r, 'a> {
@@ -294,7 +331,7 @@ impl<'a> Opened<'_, 'a> {
 
 /// Implements `Deserializer` for a type whose `$open` gives an [`Opened`].
 macro_rules! deserializer {
-    ($type:ident, |$node:ident| $open:expr, $skip:expr) => {
+    ($type:ident, |$node:ident| $open:expr, $skip:expr, $newtype:expr) => {
         impl<'a> de::Deserializer<'a> for $type<'_, 'a> {
             type Error = Unsure;
 
@@ -305,7 +342,6 @@ macro_rules! deserializer {
                 deserialize_seq() => |opened, visitor| opened.visit_as(Shape::EmptySeq, visitor);
                 deserialize_map() => |opened, visitor| opened.visit_as(Shape::EmptyMap, visitor);
                 deserialize_struct(&'static str, &'static [&'static str]) => |opened, visitor| opened.visit_as(Shape::EmptyMap, visitor);
-                deserialize_newtype_struct(&'static str) => |opened, visitor| visitor.visit_newtype_struct(opened);
                 deserialize_option() => |opened, visitor| match opened.shape {
                     Shape::Null => visitor.visit_none(),
                     _ => visitor.visit_some(opened),
@@ -315,6 +351,11 @@ macro_rules! deserializer {
             #[inline]
             fn deserialize_ignored_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
                 $skip(self, visitor)
+            }
+
+            #[inline]
+            fn deserialize_newtype_struct<V: Visitor<'a>>(self, name: &'static str, visitor: V) -> Result<V::Value> {
+                $newtype(self, name, visitor)
             }
 
             serde::forward_to_deserialize_any! {
@@ -333,8 +374,8 @@ macro_rules! deserializer {
     )+};
 }
 
-deserializer!(Node, |node| node.open()?, |node: Self, visitor: V| node.skip().and_then(|()| visitor.visit_unit()));
-deserializer!(Opened, |opened| opened, Self::visit);
+deserializer!(Node, |node| node.open()?, |node: Self, visitor: V| node.skip().and_then(|()| visitor.visit_unit()), Self::newtype);
+deserializer!(Opened, |opened| opened, Self::visit, |opened, _, visitor: V| visitor.visit_newtype_struct(opened));
 
 /// The entries of a mapping or a sequence at one indent. An empty one has an indent that no line reaches.
 struct Block<'r, 'a> {

@@ -21,7 +21,7 @@ pub fn standalone(bytes: &mut [u8]) -> Cow<'_, str> {
     if matches!(bytes[indent..], [b'-', b' ' | b'\n' | b'\r', ..]) {
         bytes[indent] = b' ';
     }
-    let text = std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
+    let text = simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
     if memchr::memchr(b'\r', bytes).is_some() { text.replace("\r\n", "\n").into() } else { text }
 }
 

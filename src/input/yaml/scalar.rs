@@ -28,7 +28,14 @@ fn number(text: &str) -> Option<Plain> {
         return (text == "0" || !text.starts_with('0')).then(|| text.parse().ok().map(Plain::Unsigned))?;
     }
     let digits = text.trim_start_matches(['+', '-']);
-    let has_radix = matches!(digits.as_bytes(), [b'0', b'x' | b'o' | b'b', ..]);
+    let radix = match digits.as_bytes() {
+        [b'0', b'x', ..] => 16,
+        [b'0', b'o', ..] => 8,
+        [b'0', b'b', ..] => 2,
+        _ => 0,
+    };
+    // One UID in 256 starts with `0b`.
+    let has_radix = radix > 0 && digits[2..].chars().all(|digit| digit.is_digit(radix) || "+-_".contains(digit));
     let is_special = digits.eq_ignore_ascii_case(".inf") || digits.eq_ignore_ascii_case(".nan");
     (!has_radix && !is_special && text.parse::<f64>().is_err()).then_some(Plain::Text)
 }

@@ -50,6 +50,7 @@ merge: <<
 equals: =
 address: 10.0.0.1
 amount: 100m
+uid: 0b7e-41
 count: 12
 nothing: null
 unset:
@@ -62,7 +63,7 @@ list:
     let expected = json!({
         "plain": "one two three", "single": "it's: here too", "double": "a\tb \u{1b}[0m 🙂  c", "joined": "abcd",
         "clip": "a\n\n  b\n", "strip": "a", "keep": "a\n\n", "indented": "  a\nb\n", "on": "0755", "merge": "<<", "equals": "=",
-        "address": "10.0.0.1", "amount": "100m", "count": 12, "nothing": null, "unset": null,
+        "address": "10.0.0.1", "amount": "100m", "uid": "0b7e-41", "count": 12, "nothing": null, "unset": null,
         "list": [["x"], {"k": "größe", "f:spec": {}}, []],
     });
     assert_eq!(quickly(text), Some(expected));
@@ -89,7 +90,7 @@ fn is_unsure_of_the_rest_of_yaml() {
 
 fn awkward_text() -> impl Strategy<Value = String> {
     let pieces = [
-        "a", "b", "word ", " ", "\n", ": ", ":", " #", "#", "- ", "'", "\"", "\\", "\t", "|", "0", "1e3", "0x", ".",
+        "a", "b", "word ", " ", "\n", ": ", ":", " #", "#", "- ", "'", "\"", "\\", "\t", "|", "0", "1e3", "0x", "0b", "0o", ".",
         "-", "null", "true", "~", "é", "\u{85}", "\u{2028}", "{", "[", "---",
     ];
     prop::collection::vec(prop::sample::select(pieces.to_vec()), 0..7).prop_map(|pieces| pieces.concat())

@@ -1,5 +1,7 @@
 //! Nothing implements LoadBalancer Services.
 
+use itertools::Itertools;
+
 use super::case::Case;
 use super::platform::Refusal;
 use super::pool::no_pool::metallb_pool;
@@ -45,7 +47,7 @@ pub fn check(case: &Case, off: Vec<Refusal>) -> Option<Finding> {
     let pool = format!(
         "Give MetalLB unused addresses on the nodes' network ({}), outside the DHCP range. If clients are routed \
          to you by BGP, use a BGPPeer and a BGPAdvertisement in place of the L2Advertisement",
-        some(addresses)
+        some(addresses.unique())
     );
     Some(
         finding
