@@ -1,5 +1,7 @@
 //! Finding out, without a manifest, that a list of pods is not whole.
 
+use rayon::prelude::*;
+
 use crate::model::*;
 
 /// Endpoints, and workloads that count pods, prove pods that the dump lacks.
@@ -14,11 +16,11 @@ pub fn mark(snapshot: &mut Snapshot) {
     };
     let by_workloads = snapshot
         .workloads
-        .iter()
+        .par_iter()
         .filter(|workload| workload.metadata.owner().is_none() || cluster.parent_of(&workload.metadata).is_none())
         .filter(is_short)
         .map(Found::subject);
-    let by_slices = snapshot.slices.iter().filter(|slice| {
+    let by_slices = snapshot.slices.par_iter().filter(|slice| {
         slice.endpoints.iter().any(|endpoint| endpoint.target_ref.kind == "Pod") && has_no_pods(slice.namespace())
     });
     let names_pods = |subset: &EndpointSubset| {
@@ -26,7 +28,7 @@ pub fn mark(snapshot: &mut Snapshot) {
     };
     let by_endpoints = snapshot
         .endpoints
-        .iter()
+        .par_iter()
         .filter(|endpoints| endpoints.subsets.iter().any(names_pods) && has_no_pods(endpoints.namespace()));
     let witnesses: Vec<Subject> =
         by_workloads.chain(by_slices.map(Found::subject)).chain(by_endpoints.map(Found::subject)).collect();

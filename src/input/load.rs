@@ -47,6 +47,7 @@ pub fn load(inputs: &[Input], options: &Options) -> Result<Dossier, Error> {
             files: 0,
             queue: VecDeque::new(),
             in_flight: 0,
+            spare: None,
         };
         for (index, input) in inputs.iter().enumerate() {
             loader.input = (index, &input.name);
@@ -60,7 +61,7 @@ pub fn load(inputs: &[Input], options: &Options) -> Result<Dossier, Error> {
 
 enum Pending {
     Ready(Parsed),
-    Parsing { result: mpsc::Receiver<Vec<Parsed>>, size: usize },
+    Parsing { result: mpsc::Receiver<(Vec<Parsed>, Vec<u8>)>, size: usize },
 }
 
 struct Loader<'a, 'scope> {
@@ -71,6 +72,7 @@ struct Loader<'a, 'scope> {
     files: u32,
     queue: VecDeque<Pending>,
     in_flight: usize,
+    spare: Option<Vec<u8>>,
 }
 
 impl Visitor for Loader<'_, '_> {
@@ -120,8 +122,10 @@ impl Loader<'_, '_> {
             && !super::cloud::is_plain_text(path, &head)
         {
             let file_kind = layout::hint(path).kind.map(|kind| kind.name);
-            for batch in Cutter::new(reader, limits.object_size).filter(|batch| !batch.pieces.is_empty()) {
+            let mut cutter = Cutter::new(reader, limits.object_size);
+            while let Some(batch) = cutter.next() {
                 self.parse_later(batch, move |batch| parse_batch(batch, file, file_kind, &limits));
+                cutter.spare = self.spare.take();
             }
         } else {
             let mut bytes = Vec::new();
@@ -135,11 +139,11 @@ impl Loader<'_, '_> {
         }
     }
 
-    fn parse_later(&mut self, batch: Batch, parse: impl FnOnce(Batch) -> Vec<Parsed> + Send + 'static) {
+    fn parse_later(&mut self, mut batch: Batch, parse: impl FnOnce(&mut Batch) -> Vec<Parsed> + Send + 'static) {
         let (sender, result) = mpsc::sync_channel(1);
         let size = batch.bytes.len();
         // Nobody listens any more once an input has been refused.
-        let job = move || drop(sender.send(parse(batch)));
+        let job = move || drop(sender.send((parse(&mut batch), batch.bytes)));
         match rayon::current_num_threads() {
             1 => job(),
             _ => self.scope.spawn(|_| job()),
@@ -160,7 +164,9 @@ impl Loader<'_, '_> {
             None => return false,
             Some(Pending::Ready(parsed)) => self.assembler.take(parsed),
             Some(Pending::Parsing { result, size }) => {
-                result.recv().into_iter().flatten().for_each(|parsed| self.assembler.take(parsed));
+                let (parsed, bytes) = result.recv().unwrap_or_default();
+                parsed.into_iter().for_each(|parsed| self.assembler.take(parsed));
+                self.spare = Some(bytes);
                 self.in_flight -= size;
             }
         }
@@ -168,7 +174,8 @@ impl Loader<'_, '_> {
     }
 }
 
-fn parse_batch(mut batch: Batch, file: FileId, file_kind: Option<&str>, limits: &Limits) -> Vec<Parsed> {
+fn parse_batch(batch: &mut Batch, file: FileId, file_kind: Option<&str>, limits: &Limits) -> Vec<Parsed> {
+    let pieces = std::mem::take(&mut batch.pieces);
     let parse = |piece: cut::Piece| {
         let origin = Origin {
             file,
@@ -199,7 +206,7 @@ fn parse_batch(mut batch: Batch, file: FileId, file_kind: Option<&str>, limits: 
             }
         }
     };
-    std::mem::take(&mut batch.pieces).into_iter().map(parse).collect()
+    pieces.into_iter().map(parse).collect()
 }
 
 /// The last whole lines of a stream, and the number of the first of them.

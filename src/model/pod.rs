@@ -5,7 +5,9 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::{Condition, Labels, List, Meta, Port, Requirement, Selector, Shared, Str, Taint, condition, resource, shared};
+use super::{
+    Condition, Labels, List, Meta, Port, Requirement, Selector, Shared, Str, Taint, condition, resource, shared,
+};
 
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default)]

@@ -171,7 +171,9 @@ mod tests {
     use crate::model::{Pod, Workload};
 
     fn pod(port: u32) -> Pod {
-        let container = format!("  - name: a\n    ports:\n    - containerPort: {port}\n    readinessProbe:\n      timeoutSeconds: {port}\n");
+        let container = format!(
+            "  - name: a\n    ports:\n    - containerPort: {port}\n    readinessProbe:\n      timeoutSeconds: {port}\n"
+        );
         fast::from_str(&format!("spec:\n  containers:\n{container}  nodeName: n\n"), 64).unwrap()
     }
 

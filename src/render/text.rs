@@ -51,7 +51,11 @@ pub fn findings(page: &mut Page, findings: &[Finding], verbose: bool) -> io::Res
         page.blank()?;
         root(page, findings, tree, shown(verbose))?;
         if let Some(group) = group {
-            page.row((DIM, "  alike"), DIM, format!("{} more; --verbose gives the proof and the fix of each", group.len() - 1))?;
+            page.row(
+                (DIM, "  alike"),
+                DIM,
+                format!("{} more; --verbose gives the proof and the fix of each", group.len() - 1),
+            )?;
             group[1..].iter().try_for_each(|other| page.row((PLAIN, ""), PLAIN, &other.summary))?;
         }
     }

@@ -16,7 +16,10 @@ fn the_tables_page_is_current_and_every_table_has_rows() {
     let page = printed(&["query", "--tables"]);
     assert_current("docs/tables.md", &page);
     for table in page.lines().filter_map(|line| line.strip_prefix("## ")) {
-        let rows = query(&["shop.tar.zst", "gke-rollback.tar.zst", "manifests"], &format!("SELECT cluster, snapshot FROM {table}"));
+        let rows = query(
+            &["shop.tar.zst", "gke-rollback.tar.zst", "manifests"],
+            &format!("SELECT cluster, snapshot FROM {table}"),
+        );
         assert!(rows[0]["cluster"].is_string() && rows[0]["snapshot"].is_string(), "{table}");
     }
 }

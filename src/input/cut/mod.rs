@@ -113,6 +113,8 @@ pub struct Cutter<R> {
     reader: R,
     state: State,
     carried: Vec<u8>,
+    /// The buffer of a batch that is done with. Using it again saves clearing a new one.
+    pub spare: Option<Vec<u8>>,
     offset: u64,
     line: u32,
     largest_unit: usize,
@@ -127,6 +129,7 @@ impl<R: Read> Cutter<R> {
             reader,
             state: State::Between,
             carried: Vec::new(),
+            spare: None,
             offset: 0,
             line: 1,
             largest_unit,
@@ -172,9 +175,11 @@ impl<R: Read> Iterator for Cutter<R> {
             return None;
         }
         let wanted = self.batch_size.max(self.carried.len());
-        let mut bytes = Vec::with_capacity(self.carried.len() + wanted);
-        bytes.append(&mut self.carried);
-        let read = fill(&mut self.reader, &mut bytes, wanted);
+        let (mut bytes, start) = (self.spare.take().unwrap_or_default(), self.carried.len());
+        bytes.resize(start + wanted, 0);
+        bytes[..start].copy_from_slice(&self.carried);
+        self.carried.clear();
+        let read = fill(&mut self.reader, &mut bytes, start);
         self.is_done = read != Some(wanted);
 
         let (mut pieces, mut at) = (Vec::new(), 0);
@@ -198,9 +203,22 @@ impl<R: Read> Iterator for Cutter<R> {
     }
 }
 
-/// Appends up to `wanted` bytes, keeping those that came before an error. The reader's owner reports the error.
-fn fill(reader: &mut impl Read, bytes: &mut Vec<u8>, wanted: usize) -> Option<usize> {
-    reader.take(wanted as u64).read_to_end(bytes).ok()
+/// Reads into `bytes` from `start` on, and drops what stays unfilled. The reader's owner reports any error.
+fn fill(reader: &mut impl Read, bytes: &mut Vec<u8>, start: usize) -> Option<usize> {
+    let mut end = start;
+    let is_sound = loop {
+        match reader.read(&mut bytes[end..]) {
+            Ok(0) => break true,
+            Ok(read) => end += read,
+            Err(error) if error.kind() == std::io::ErrorKind::Interrupted => {}
+            Err(_) => break false,
+        }
+        if end == bytes.len() {
+            break true;
+        }
+    };
+    bytes.truncate(end);
+    is_sound.then_some(end - start)
 }
 
 pub fn count_lines(bytes: &[u8]) -> u32 {

@@ -103,7 +103,9 @@ impl Walk<'_> {
             Packing::Zip => self.spooled_zip(spot, &mut metered)?,
             Packing::Compressed(codec) => {
                 let packed: &mut dyn Read = if spot.layer == 0 { &mut reader } else { &mut metered };
-                let mut decoder = codec.decoder(packed, self.visitor.wants_damage()).map_err(|error| Stop::Refused(error.to_string()))?;
+                let mut decoder = codec
+                    .decoder(packed, self.visitor.wants_damage())
+                    .map_err(|error| Stop::Refused(error.to_string()))?;
                 self.unwrap(Spot { layer: spot.layer + 1, ..spot }, &mut decoder)?;
             }
             Packing::Unsupported(name) => {

@@ -10,7 +10,7 @@ use serde::de::value::{BorrowedStrDeserializer, U128Deserializer};
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::lines::{indent_at, next_shallow, next_special};
+use super::lines::{indent_at, next_in_quotes, next_shallow, next_special};
 use super::scalar::{self, Plain};
 use crate::model::shared;
 
@@ -126,6 +126,16 @@ impl<'a> Reader<'a> {
     /// The key at `at`, and where its colon ends.
     #[inline]
     fn key(&self) -> Result<(&'a str, usize)> {
+        let bytes = self.text.as_bytes();
+        let colon = next_special(bytes, self.at);
+        let is_usual = self.byte(self.at).is_ascii_lowercase() && colon - self.at < LONGEST_KEY;
+        match bytes.get(colon.wrapping_sub(1)..colon + 2) {
+            Some([b'!'..=b'~', b':', b' ' | b'\n']) if is_usual => Ok((&self.text[self.at..colon], colon + 1)),
+            _ => self.unusual_key(),
+        }
+    }
+
+    fn unusual_key(&self) -> Result<(&'a str, usize)> {
         let (key, colon) = if self.starts_plain() {
             let end = self.plain_end()?;
             (&self.text[self.at..end], end)
@@ -165,7 +175,22 @@ impl<'a> Reader<'a> {
         if is_whole_line && is_regular { Ok(&self.text[start..end]) } else { Err(Unsure) }
     }
 
+    /// Takes a double-quoted text on one line that has no escapes, such as a time.
+    #[inline]
+    fn simply_quoted(&mut self, parent: isize) -> Option<&'a str> {
+        let (start, mut after) = (self.at + 1, *self);
+        let close = (self.byte(self.at) == b'"').then(|| next_in_quotes(self.text.as_bytes(), start))?;
+        let is_whole = self.byte(close) == b'"' && self.byte(close + 1) == b'\n' && after.enter_line(close + 2);
+        (is_whole && after.indent <= parent).then(|| {
+            *self = after;
+            &self.text[start..close]
+        })
+    }
+
     fn other_scalar(&mut self, parent: isize) -> Result<Shape<'a>> {
+        if let Some(text) = self.simply_quoted(parent) {
+            return Ok(Shape::Text(text.into()));
+        }
         let end = self.block_end(parent);
         let text = &self.text[self.at..end];
         let shape = match text.trim_end_matches([' ', '\n']) {
@@ -232,7 +257,8 @@ impl<'r, 'a> Node<'r, 'a> {
         Ok(Opened { reader, shape })
     }
 
-    #[inline]
+    /// Kept out of line: every struct has a call of it.
+    #[inline(never)]
     fn skip(self) -> Result<()> {
         let reader = self.reader;
         let start = reader.at + usize::from(self.place == Place::AfterColon && reader.byte(reader.at) == b' ');
@@ -246,7 +272,9 @@ impl<'r, 'a> Node<'r, 'a> {
         }
         let may_be_list = self.place == Place::AfterColon && reader.byte(reader.at) == b'\n';
         loop {
-            reader.enter_line(reader.block_end(self.parent));
+            // Blank lines and comments are passed over here, and what follows them may still be deeper.
+            let shallow = next_shallow(reader.text.as_bytes(), reader.at, self.parent.max(0) as usize);
+            reader.enter_line(shallow.unwrap_or(reader.text.len()));
             if reader.indent < self.parent || reader.indent == self.parent && !(may_be_list && reader.at_dash()) {
                 return Ok(());
             }
@@ -261,7 +289,8 @@ impl<'r, 'a> Node<'r, 'a> {
         }
         let start = *reader;
         Node { reader, parent, place }.skip()?;
-        let hash = xxh3_128(&reader.text.as_bytes()[start.at..reader.at]) ^ ((parent as u128) << 64 | start.depth_left as u128) << 16;
+        let hash = xxh3_128(&reader.text.as_bytes()[start.at..reader.at])
+            ^ ((parent as u128) << 64 | start.depth_left as u128) << 16;
         visitor.visit_seq(Hashed { hash: Some(hash), reader: start, parent, end: reader.at })
     }
 }
@@ -283,7 +312,8 @@ impl<'a> SeqAccess<'a> for Hashed<'a> {
         if let Some(hash) = self.hash.take() {
             return seed.deserialize(U128Deserializer::new(hash)).map(Some);
         }
-        let value = seed.deserialize(Node { reader: &mut self.reader, parent: self.parent, place: Place::AfterColon })?;
+        let value =
+            seed.deserialize(Node { reader: &mut self.reader, parent: self.parent, place: Place::AfterColon })?;
         if self.reader.at == self.end { Ok(Some(value)) } else { Err(Unsure) }
     }
 }
@@ -374,7 +404,12 @@ macro_rules! deserializer {
     )+};
 }
 
-deserializer!(Node, |node| node.open()?, |node: Self, visitor: V| node.skip().and_then(|()| visitor.visit_unit()), Self::newtype);
+deserializer!(
+    Node,
+    |node| node.open()?,
+    |node: Self, visitor: V| node.skip().and_then(|()| visitor.visit_unit()),
+    Self::newtype
+);
 deserializer!(Opened, |opened| opened, Self::visit, |opened, _, visitor: V| visitor.visit_newtype_struct(opened));
 
 /// The entries of a mapping or a sequence at one indent. An empty one has an indent that no line reaches.

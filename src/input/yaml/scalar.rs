@@ -27,6 +27,10 @@ fn number(text: &str) -> Option<Plain> {
     if text.bytes().all(|byte| byte.is_ascii_digit()) {
         return (text == "0" || !text.starts_with('0')).then(|| text.parse().ok().map(Plain::Unsigned))?;
     }
+    // No number has a hyphen after a digit, and most UIDs have one at this place.
+    if matches!(text.as_bytes().get(7..9), Some([b'0'..=b'9' | b'a'..=b'd' | b'f', b'-'])) {
+        return Some(Plain::Text);
+    }
     let digits = text.trim_start_matches(['+', '-']);
     let radix = match digits.as_bytes() {
         [b'0', b'x', ..] => 16,

@@ -90,8 +90,8 @@ fn is_unsure_of_the_rest_of_yaml() {
 
 fn awkward_text() -> impl Strategy<Value = String> {
     let pieces = [
-        "a", "b", "word ", " ", "\n", ": ", ":", " #", "#", "- ", "'", "\"", "\\", "\t", "|", "0", "1e3", "0x", "0b", "0o", ".",
-        "-", "null", "true", "~", "é", "\u{85}", "\u{2028}", "{", "[", "---",
+        "a", "b", "word ", " ", "\n", ": ", ":", " #", "#", "- ", "'", "\"", "\\", "\t", "|", "0", "1e3", "0x", "0b",
+        "0o", ".", "-", "null", "true", "~", "é", "\u{85}", "\u{2028}", "{", "[", "---",
     ];
     prop::collection::vec(prop::sample::select(pieces.to_vec()), 0..7).prop_map(|pieces| pieces.concat())
 }

@@ -67,7 +67,11 @@ impl Summary {
 
         let harms = facts.impacts.shown.iter().collect_vec();
         // The newest are the ones that are shown, and a few read best in order.
-        let harms = if harms.len() > LINES { harms } else { harms.into_iter().sorted_by_key(|impact| impact.start.map(|start| start.time)).collect() };
+        let harms = if harms.len() > LINES {
+            harms
+        } else {
+            harms.into_iter().sorted_by_key(|impact| impact.start.map(|start| start.time)).collect()
+        };
         let harms = harms.into_iter().map(|impact| harm(impact, clock)).collect_vec();
         let harms = if harms.is_empty() { impact_notes(facts, clock) } else { harms };
         let (status, tone) = status(facts);

@@ -44,8 +44,7 @@ pub fn with_writer(service: &Service) -> String {
 /// The selector that `kubectl apply` last sent, if it has been changed by other means since.
 fn last_applied(service: &Service) -> Option<Labels> {
     let applied: serde_json::Value =
-        serde_json::from_str(service.metadata.annotations.get(crate::model::LAST_APPLIED)?)
-            .ok()?;
+        serde_json::from_str(service.metadata.annotations.get(crate::model::LAST_APPLIED)?).ok()?;
     lenient::from_value(&applied["spec"]["selector"])
         .ok()
         .filter(|applied: &Labels| *applied != service.spec.selector && !applied.is_empty())
