@@ -2,10 +2,10 @@
 
 pub mod columns;
 mod custom;
-pub mod documents;
 pub mod matching;
 mod resource;
 mod selection;
+pub mod whole;
 
 pub use resource::{ResourceType, resolve};
 pub use selection::{Scope, Selection};

@@ -9,8 +9,9 @@ use itertools::Itertools;
 
 use super::output;
 use super::reading::{ChoiceArgs, LimitArgs, Loaded};
-use crate::browse::{self, ResourceType, Scope, Selection, columns, documents};
+use crate::browse::{self, ResourceType, Scope, Selection, columns};
 use crate::model::{Selector, Snapshot, clock, kinds};
+use crate::render::documents;
 use crate::render::terminal::{inert, table};
 use crate::rules::words::some;
 

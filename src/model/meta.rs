@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Evidence, Labels, List, Origin, Shared, Str};
+use super::{Evidence, Labels, List, Origin, Shared, Str, shared};
 
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -92,13 +92,13 @@ impl Write {
     }
 }
 
-/// The direct children of a `fieldsV1` node, without their `f:` prefix.
+/// The direct children of a `fieldsV1` node, without their `f:` prefix, joined by spaces.
 #[derive(Debug, Default, Clone)]
-pub struct FieldNames(Shared<Str>);
+pub struct FieldNames(Option<Arc<String>>);
 
 impl FieldNames {
     pub fn iter(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(Str::as_str)
+        self.0.iter().flat_map(|names| names.split_terminator(' '))
     }
 
     pub fn contains(&self, field: &str) -> bool {
@@ -117,11 +117,11 @@ impl<'de> Deserialize<'de> for FieldNames {
             }
 
             fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<FieldNames, A::Error> {
-                let mut names = Vec::with_capacity(12);
+                let mut names = String::with_capacity(256);
                 while let Some((key, IgnoredAny)) = map.next_entry::<Str, _>()? {
-                    names.extend(key.strip_prefix("f:").map(Str::from));
+                    names.extend(key.strip_prefix("f:").into_iter().flat_map(|name| [name, " "]));
                 }
-                Ok(FieldNames(Shared::pooled(names)))
+                Ok(FieldNames(Some(shared::frequent(&names))))
             }
         }
         deserializer.deserialize_map(Names)

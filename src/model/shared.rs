@@ -8,10 +8,10 @@ use std::fmt;
 use std::hash::{BuildHasher, Hash};
 use std::marker::PhantomData;
 use std::ops::Deref;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use foldhash::HashMap;
-use foldhash::fast::RandomState;
+use foldhash::quality::RandomState;
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
@@ -29,25 +29,16 @@ impl<T> Shared<T> {
     }
 }
 
-impl<T: Hash + Eq + Any + Send + Sync> Shared<T> {
+impl<T: Hash + Any + Send + Sync> Shared<T> {
     /// The one copy of these items, which is kept for the rest of the run.
     pub fn pooled(items: Vec<T>) -> Self {
-        /// Enough that threads seldom wait for each other.
-        const SHARDS: usize = 64;
-        static POOL: LazyLock<(RandomState, [Mutex<HashMap<u64, Erased>>; SHARDS])> =
-            LazyLock::new(|| (RandomState::default(), std::array::from_fn(|_| Mutex::default())));
+        static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
         if items.is_empty() {
             return Self(None);
         }
-        let (hasher, shards) = &*POOL;
-        let hash = hasher.hash_one(&items);
-        let mut shard = shards[hash as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
-        let known = shard.get(&hash).and_then(|known| known.clone().downcast::<List<T>>().ok());
-        Self(Some(known.filter(|known| ***known == *items).unwrap_or_else(|| {
-            let new = Arc::new(List::from(items));
-            shard.insert(hash, new.clone());
-            new
-        })))
+        // Comparing the items too would cost a cache miss for each. The seed is random, so no input can aim at a collision.
+        let hash = HASHER.hash_one(&items).into();
+        Self(Some(Memory::Lasting.recall(hash).unwrap_or_else(|| Memory::Lasting.keep(hash, Arc::new(items.into())))))
     }
 
     /// For `deserialize_with`, where equal values seldom have equal text.
@@ -65,7 +56,7 @@ impl<T: Any + Send + Sync> Shared<T> {
         deserializer: D,
         finish: impl FnOnce(R) -> Self,
     ) -> Result<Self, D::Error> {
-        remembered(deserializer, |read| finish(read).0).map(Self)
+        remembered(deserializer, Memory::Recent, |read| finish(read).0).map(Self)
     }
 }
 
@@ -104,34 +95,89 @@ impl<T: fmt::Debug> fmt::Debug for Shared<T> {
     }
 }
 
+/// A text of which there are few different ones. Threads would contend for one copy, so each has its own.
+pub fn frequent(text: &str) -> Arc<String> {
+    let hash = xxhash_rust::xxh3::xxh3_128(text.as_bytes());
+    Memory::Recent.recall(hash).unwrap_or_else(|| Memory::Recent.keep(hash, Arc::new(text.into())))
+}
+
 /// For `deserialize_with`: an optional part, shared with objects that had the same text a moment ago.
 pub fn part<'de, T, D>(deserializer: D) -> Result<Option<Arc<T>>, D::Error>
 where
     T: Deserialize<'de> + Any + Send + Sync,
     D: Deserializer<'de>,
 {
-    remembered(deserializer, |part| part)
+    remembered(deserializer, Memory::Recent, |part| part)
+}
+
+/// For `deserialize_with`: a part that is shared with any earlier object that had the same text.
+pub fn lasting_part<'de, T, D>(deserializer: D) -> Result<Arc<T>, D::Error>
+where
+    T: Deserialize<'de> + Default + Any + Send + Sync,
+    D: Deserializer<'de>,
+{
+    remembered(deserializer, Memory::Lasting, |part| part).map(Option::unwrap_or_default)
 }
 
 /// A deserializer may answer a newtype of this name with a sequence: a hash of the value's text, then the value, which
 /// need not be asked for. Others answer as they do for any newtype.
 pub const HASHED: &str = "text hash, then value";
 
-/// The pods of a workload follow each other in a dump, so a few slots catch most repeats.
+#[derive(Clone, Copy)]
+enum Memory {
+    /// A few slots for each thread. The pods of a workload follow each other in a dump, so they catch most repeats.
+    Recent,
+    /// For all threads, and for the rest of the run.
+    Lasting,
+}
+
 const SLOTS: usize = 1024;
+/// Enough that threads seldom wait for each other.
+const SHARDS: usize = 64;
 
 thread_local! {
     static RECENT: RefCell<Vec<Option<(u128, Erased)>>> = RefCell::new(vec![None; SLOTS]);
 }
 
-fn remembered<'de, R: Deserialize<'de>, T: Any + Send + Sync, D: Deserializer<'de>>(
-    deserializer: D,
-    finish: impl FnOnce(R) -> Option<Arc<T>>,
-) -> Result<Option<Arc<T>>, D::Error> {
-    deserializer.deserialize_newtype_struct(HASHED, Remembering(finish, PhantomData))
+fn shard(hash: u128) -> MutexGuard<'static, HashMap<u64, Erased>> {
+    static LASTING: LazyLock<[Mutex<HashMap<u64, Erased>>; SHARDS]> =
+        LazyLock::new(|| std::array::from_fn(|_| Mutex::default()));
+    LASTING[hash as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-struct Remembering<F, R>(F, PhantomData<R>);
+impl Memory {
+    fn recall<T: Any + Send + Sync>(self, hash: u128) -> Option<Arc<T>> {
+        let known = match self {
+            Self::Recent => RECENT.with_borrow(|recent| {
+                recent[hash as usize % SLOTS].as_ref().filter(|(own, _)| *own == hash).map(|(_, part)| part.clone())
+            }),
+            Self::Lasting => shard(hash).get(&(hash as u64)).cloned(),
+        };
+        known?.downcast().ok()
+    }
+
+    fn keep<T: Any + Send + Sync>(self, hash: u128, part: Arc<T>) -> Arc<T> {
+        match self {
+            Self::Recent => RECENT.with_borrow_mut(|recent| recent[hash as usize % SLOTS] = Some((hash, part.clone()))),
+            Self::Lasting => drop(shard(hash).insert(hash as u64, part.clone())),
+        }
+        part
+    }
+}
+
+fn remembered<'de, R: Deserialize<'de>, T: Any + Send + Sync, D: Deserializer<'de>>(
+    deserializer: D,
+    memory: Memory,
+    finish: impl FnOnce(R) -> Option<Arc<T>>,
+) -> Result<Option<Arc<T>>, D::Error> {
+    deserializer.deserialize_newtype_struct(HASHED, Remembering { memory, finish, read: PhantomData })
+}
+
+struct Remembering<F, R> {
+    memory: Memory,
+    finish: F,
+    read: PhantomData<R>,
+}
 
 impl<'de, R, T, F> Visitor<'de> for Remembering<F, R>
 where
@@ -146,22 +192,15 @@ where
     }
 
     fn visit_newtype_struct<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
-        R::deserialize(deserializer).map(self.0)
+        R::deserialize(deserializer).map(self.finish)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut pair: A) -> Result<Self::Value, A::Error> {
         let hash: u128 = pair.next_element()?.ok_or_else(|| Error::custom(HASHED))?;
-        let slot = hash as usize % SLOTS;
-        let known = RECENT.with_borrow(|recent| {
-            let (_, part) = recent[slot].as_ref().filter(|(known, _)| *known == hash)?;
-            part.clone().downcast().ok()
-        });
-        if known.is_some() {
-            return Ok(known);
+        match self.memory.recall(hash) {
+            None => Ok(pair.next_element()?.and_then(self.finish).map(|part| self.memory.keep(hash, part))),
+            known => Ok(known),
         }
-        let part = pair.next_element()?.and_then(self.0);
-        RECENT.with_borrow_mut(|recent| recent[slot] = part.clone().map(|part| (hash, part as Erased)));
-        Ok(part)
     }
 }
 

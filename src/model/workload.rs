@@ -1,8 +1,10 @@
 //! Every kind that makes pods from a template.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 
-use super::{Condition, Labels, List, Meta, PodSpec, Selector, resource};
+use super::{Condition, Labels, List, Meta, PodSpec, Selector, resource, shared};
 
 /// A Deployment, StatefulSet, DaemonSet, ReplicaSet, ReplicationController, Job or CronJob.
 #[derive(Debug, Default, Clone, Deserialize)]
@@ -60,7 +62,9 @@ struct JobTemplate {
 #[serde(default)]
 pub struct PodTemplate {
     pub metadata: TemplateMeta,
-    pub spec: PodSpec,
+    /// A Deployment's is printed again in its ReplicaSet.
+    #[serde(deserialize_with = "shared::lasting_part")]
+    pub spec: Arc<PodSpec>,
 }
 
 #[derive(Debug, Default, Clone, Deserialize)]

@@ -3,6 +3,7 @@
 pub mod catalogue;
 pub mod csv;
 pub mod diff;
+pub mod documents;
 pub mod inventory;
 pub mod json;
 pub mod markdown;

@@ -113,7 +113,7 @@ fn colour_is_for_terminals_unless_forced_and_no_color_wins() {
 #[test]
 fn a_closed_pipe_ends_a_command_quietly() {
     let bundle = sample("incident.tar.zst");
-    let views = ["analyze", "timeline", "diff", "inspect"].map(|command| vec![command, &bundle]);
+    let views = ["analyze", "timeline", "report", "inspect"].map(|command| vec![command, &bundle]);
     let others = [vec!["get", &bundle, "pods", "-A", "-o", "json"], vec!["explain"], vec!["completions", "bash"]];
     for args in views.iter().chain(&others) {
         let (reader, writer) = std::io::pipe().unwrap();

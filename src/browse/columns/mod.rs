@@ -14,7 +14,7 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use self::row::{Object, Row};
-use super::{ResourceType, Selection, custom, documents};
+use super::{ResourceType, Selection, custom, whole};
 use crate::input::reread::Sources;
 use crate::mask;
 use crate::model::kinds::{self, Kind};
@@ -82,7 +82,7 @@ impl Style {
             .collect();
         let read = sources.map(to_read.keys().copied(), |origin, text| {
             let (of, object) = to_read[&origin];
-            let value = documents::parse(text, of, sources)?;
+            let value = whole::parse(text, of, sources)?;
             io::Result::Ok(self.row(of, object, |row| self.fill(of, value, snapshot, row)))
         });
         let mut read: HashMap<_, _> = read.map_err(io::Error::other)?.into_iter().collect();

@@ -290,7 +290,7 @@ impl<'r, 'a> Node<'r, 'a> {
         let start = *reader;
         Node { reader, parent, place }.skip()?;
         let hash = xxh3_128(&reader.text.as_bytes()[start.at..reader.at])
-            ^ ((parent as u128) << 64 | start.depth_left as u128) << 16;
+            ^ ((parent as u128) << 32 | start.depth_left as u128) << 16;
         visitor.visit_seq(Hashed { hash: Some(hash), reader: start, parent, end: reader.at })
     }
 }

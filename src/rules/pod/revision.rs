@@ -41,7 +41,7 @@ pub struct Culprit {
     evidence: Vec<Evidence>,
     undo: Option<Fix>,
     /// The pod spec before the change.
-    pub before: PodSpec,
+    pub before: std::sync::Arc<PodSpec>,
 }
 
 impl Culprit {
@@ -122,7 +122,7 @@ impl Culprit {
             text: format!("the latest rollout {text}; {} is ready without that", old.name()),
             evidence,
             undo: Some(undo),
-            before: old.spec.clone(),
+            before: old.spec.clone().into(),
         })
     }
 }

@@ -3,12 +3,11 @@
 use std::io::{self, Write};
 
 use foldhash::HashMap;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::{ResourceType, Selection};
+use crate::browse::{Selection, whole};
 use crate::input::reread::Sources;
-use crate::input::yaml;
-use crate::{mask, render};
+use crate::mask;
 
 #[derive(Clone, Copy)]
 pub struct Style {
@@ -17,23 +16,6 @@ pub struct Style {
     pub is_list: bool,
     pub is_masked: bool,
     pub shows_managed_fields: bool,
-}
-
-/// Reads an object again. An item of a typed list gets back the kind that masking and kubectl need.
-pub fn parse(text: &str, of: &ResourceType, sources: Sources) -> io::Result<Value> {
-    let Ok(Value::Object(fields)) = yaml::to_value(text, sources.limits) else {
-        let problem =
-            "is past a limit, or the input changed while it was read; see `inquest get --help` for the limits";
-        return Err(io::Error::other(format!("one of the {} {problem}", of.plural)));
-    };
-    let implied = [("apiVersion", of.api_version()), ("kind", of.kind.clone())];
-    let is_unstated = |key: &str| fields.get(key).and_then(Value::as_str).is_none_or(str::is_empty);
-    let implied: Map<_, _> = implied
-        .into_iter()
-        .filter(|(key, _)| is_unstated(key))
-        .map(|(key, value)| (key.into(), value.into()))
-        .collect();
-    Ok(Value::Object(implied.clone().into_iter().chain(fields).chain(implied).collect()))
 }
 
 impl Style {
@@ -46,7 +28,7 @@ impl Style {
         let (start, between, end) = self.frame(types.is_empty());
         out.write_all(start.as_bytes())?;
         let (mut outcome, mut separator) = (Ok(()), "");
-        let render = |origin, text: &str| self.render(parse(text, types[&origin], sources)?);
+        let render = |origin, text: &str| self.render(whole::parse(text, types[&origin], sources)?);
         let write = |batch: Vec<(_, io::Result<String>)>| {
             if outcome.is_ok() {
                 outcome = batch
@@ -80,10 +62,10 @@ impl Style {
             mask::value(&mut object);
         }
         if !self.is_json {
-            return Ok(render::yaml::document(&if self.is_list { vec![object].into() } else { object }));
+            return Ok(super::yaml::document(&if self.is_list { vec![object].into() } else { object }));
         }
         let mut json = Vec::new();
-        render::json::write(&mut json, &object)?;
+        super::json::write(&mut json, &object)?;
         Ok(String::from_utf8_lossy(&json).trim_end().replace('\n', if self.is_list { "\n    " } else { "\n" }))
     }
 }
