@@ -126,6 +126,9 @@ impl Dump {
                 "{} lacks a fix or a verify",
                 finding.id
             );
+            for command in finding.fix.iter().filter_map(|fix| fix.command.as_ref()).chain(&finding.verify) {
+                assert!(!(command.contains(" create ") && command.contains(" -- ")), "kubectl refuses {command}");
+            }
             for cited in &finding.evidence {
                 let text = std::fs::read_to_string(written.folder.path().join(&cited.file)).unwrap();
                 let literal = cited.quote.split(crate::mask::MARK).next().unwrap().trim_end_matches('…').trim();

@@ -22,6 +22,11 @@ pub fn word(text: &str) -> String {
     format!("'{}'", text.replace(char::is_control, "\u{fffd}").replace('\'', r"'\''"))
 }
 
+/// A name for `kubectl create`, which takes none after `--`. No real name can pass for a flag.
+pub fn new_name(name: &str) -> &str {
+    if name.starts_with('-') { "FILL_IN_NAME" } else { name }
+}
+
 /// `kubectl -n NS VERB kind/name`. In that form a name cannot pass for a flag.
 pub fn kubectl(verb: &'static str, subject: &Subject) -> String {
     format!("{} {verb} {}", kubectl_in(subject.namespace()), word(&subject.kubectl_name()))

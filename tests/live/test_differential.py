@@ -45,7 +45,7 @@ class Differential(LiveTest):
         for namespace in NAMESPACES:
             self.namespace(namespace)
         self.cluster.apply(
-            *(random.pod(random.choice(NAMESPACES), f"bare-{index}", "node-1") for index in range(PODS)),
+            *(random.pod(random.choice(NAMESPACES), f"bare-{index}", f"node-{index % 2 + 1}") for index in range(PODS)),
             *(random.workload(random.choice(NAMESPACES), f"owner-{index:02}") for index in range(WORKLOADS)),
         )
 
@@ -85,8 +85,11 @@ class Differential(LiveTest):
         random = Generator(SEED)
         makers = [random.doubtful_workload] * 4 + [random.doubtful_service]
         manifests = {f"case-{index}": random.choice(makers)("default", f"case-{index}") for index in range(MANIFESTS)}
-        path = self.folder / "manifests.json"
-        path.write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": [*manifests.values()]}, indent=1))
+        # kubectl would validate a List by itself, and refuse it whole.
+        path = self.folder / "manifests"
+        path.mkdir()
+        for name, manifest in manifests.items():
+            (path / f"{name}.json").write_text(json.dumps(manifest, indent=1))
         command = ["kubectl", "create", "--dry-run=server", "-o", "name", "-f", str(path)]
         server = subprocess.run(
             command, env=os.environ | self.cluster.environment(), capture_output=True, text=True, check=False

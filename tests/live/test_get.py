@@ -17,6 +17,7 @@ from harness import (
     service,
     wait_until,
 )
+from harness.settle import wait_for_slices
 
 NS = "shop"
 NAMESPACED = (
@@ -160,7 +161,7 @@ class SameAsKubectl(LiveTest):
         cluster.kubectl("cordon", "node-2")
         cluster.kubectl("label", "node", "node-1", "node-role.kubernetes.io/control-plane=")
         cluster.kubelet.previous_logs[NS, State.OOM.value] = "one\n\ttwo\nthree\n"
-        cluster.settle()
+        wait_for_slices(cluster.api)
         cls.bundle = cls.collect("-n", NS).path
 
     def inquest(self, *args: str | Path) -> str:

@@ -3,7 +3,7 @@
 import json
 from urllib.parse import unquote_plus
 
-from harness import Bundle, Cluster, GoogleApi, Json, LiveTest
+from harness import Bundle, Cluster, GoogleApi, Json, LiveTest, inquest_json
 from harness.google_api import PERMISSIONS
 
 ZONE = "europe-west1-b"
@@ -69,6 +69,9 @@ class Gke(LiveTest):
         self.assertEqual(json.loads(bundle.text("gcloud/cluster.json"))["masterAuth"]["clientKey"], "<redacted>")
         self.assertEqual(bundle.files_containing("planted"), [])
 
+        (pool,) = inquest_json("trace", bundle.path, "nodepool/main")["pools"]
+        self.assertEqual([step["operation"] for upgrade in pool["upgrades"] for step in upgrade["steps"]], ["pool"])
+
         targets = " ".join(unquote_plus(request.target) for request in self.google.requests)
         self.assertIn('/projects/host/global/firewalls?alt=json&filter=network eq ".*(/shared$).*"', targets)
         self.assertIn("/projects/demo/regions/europe-west1?", targets)
@@ -84,4 +87,6 @@ class Gke(LiveTest):
             self.assertIn(PERMISSIONS[source], entries[0]["stderr"])
         self.assertEqual(bundle.entries_of("gcloud/disks")[0]["exit"], 0)
         self.assertEqual({name for name in bundle.names() if name.startswith("gcloud/")}, {"gcloud/node-pools.json"})
+        inventory = json.dumps(inquest_json("inspect", bundle.path))
+        self.assertRegex(inventory, r'"kind": "gcloud/disks", "objects": 0, "coverage": "not-collected"')
         self.assertEqual(bundle.statuses("pods"), {None: "ok"})

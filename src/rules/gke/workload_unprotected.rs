@@ -142,7 +142,11 @@ fn was_felt(
 
 fn budget(workload: &Found<Workload>) -> Fix {
     let selector = workload.pod_labels().iter().map(|(key, value)| format!("{key}={value}")).join(",");
-    let create = sh!("create poddisruptionbudget --max-unavailable=1 --selector={} -- {}", selector, workload.name());
+    let create = sh!(
+        "create poddisruptionbudget {} --max-unavailable=1 --selector={}",
+        shell::new_name(workload.name()),
+        selector
+    );
     Fix::run("Let a drain take one pod at a time", format!("{} {create}", shell::kubectl_in(workload.namespace())))
 }
 

@@ -135,7 +135,8 @@ impl Denial {
                 .push(Fix::run("Or, if the pods need those rights, lower the level for the whole namespace", label));
             denial
         } else if let Some(name) = after("serviceaccount \"", '"').filter(|_| message.contains("not found")) {
-            let create = format!("{} {}", kubectl_in(namespace), sh!("create serviceaccount -- {}", name));
+            let create =
+                format!("{} {}", kubectl_in(namespace), sh!("create serviceaccount {}", shell::new_name(&name)));
             Self::new(
                 format!("ServiceAccount {name} does not exist"),
                 Fix::run("Create it, or correct serviceAccountName", create),
@@ -257,10 +258,7 @@ mod tests {
                 "2304Mi of limits.memory",
             ),
             ("violates PodSecurity \"restricted:latest\": privileged", "Pod Security level restricted:latest"),
-            (
-                "error looking up service account shop/db: serviceaccount \"db\" not found",
-                "create serviceaccount -- db",
-            ),
+            ("error looking up service account shop/db: serviceaccount \"db\" not found", "create serviceaccount db"),
             (
                 "admission webhook \"policy.example\" denied the request: no",
                 "the admission check policy.example denies them",

@@ -70,10 +70,10 @@ impl KubeVip<'_> {
         };
         let Some(map) = self.map else {
             let create = sh!(
-                "kubectl -n {} create configmap --from-literal {} -- {}",
+                "kubectl -n {} create configmap --from-literal {} {}",
                 self.map_name.namespace(),
                 format!("range-global={}", no_pool::RANGE),
-                self.map_name.name
+                shell::new_name(&self.map_name.name)
             );
             return verdict.needs(case.cluster, "ConfigMap", self.map_name.namespace()).then(|| none(create));
         };
