@@ -22,9 +22,9 @@ pub fn word(text: &str) -> String {
     format!("'{}'", text.replace(char::is_control, "\u{fffd}").replace('\'', r"'\''"))
 }
 
-/// A name for `kubectl create`, which takes none after `--`. No real name can pass for a flag.
-pub fn new_name(name: &str) -> &str {
-    if name.starts_with('-') { "FILL_IN_NAME" } else { name }
+/// A name that stands by itself, as `kubectl create` wants it. No real name is empty or can pass for a flag.
+pub fn name<'a>(stated: &'a str, placeholder: &'a str) -> &'a str {
+    if stated.is_empty() || stated.starts_with('-') { placeholder } else { stated }
 }
 
 /// `kubectl -n NS VERB kind/name`. In that form a name cannot pass for a flag.

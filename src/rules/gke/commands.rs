@@ -3,11 +3,21 @@
 use super::story::Upgrade;
 use crate::model::Fix;
 use crate::model::cloud::Place;
+pub use crate::rules::shell::name;
 use crate::rules::shell::sh;
 
-/// A name from the evidence. One that is missing, or could pass for a flag, is left to the user.
-pub fn name<'a>(stated: &'a str, placeholder: &'a str) -> &'a str {
-    if stated.is_empty() || stated.starts_with('-') { placeholder } else { stated }
+/// The flags for a Cloud KMS key. gcloud asks for a project even when `--key` has the whole path.
+pub fn key(path: &str) -> String {
+    let part = |collection, placeholder| {
+        name(path.split('/').skip_while(|part| *part != collection).nth(1).unwrap_or_default(), placeholder)
+    };
+    sh!(
+        "--key={} --keyring={} --location={} --project={}",
+        part("cryptoKeys", "FILL_IN_KEY"),
+        part("keyRings", "FILL_IN_KEY_RING"),
+        part("locations", "FILL_IN_LOCATION"),
+        part("projects", "FILL_IN_PROJECT")
+    )
 }
 
 pub fn project(place: &Place) -> String {

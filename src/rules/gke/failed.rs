@@ -88,7 +88,7 @@ fn cause(cluster: &Cluster, place: &Place, said: &str) -> Cause {
         let key = sources::pool(cluster, place).map_or("", |pool| &pool.config.boot_disk_kms_key);
         let text = "Enable or restore the key's primary version, and check that the Compute Engine service agent has \
                     roles/cloudkms.cryptoKeyEncrypterDecrypter on it";
-        let list = sh!("gcloud kms keys versions list --key={}", commands::name(key, "FILL_IN_KEY"));
+        let list = format!("gcloud kms keys versions list {}", commands::key(key));
         plain("its Cloud KMS key could not be used for the new boot disks", vec![Fix::run(text, list)])
     } else {
         let words = if said.trim().is_empty() { "GKE gave no reason".into() } else { brief(said) };

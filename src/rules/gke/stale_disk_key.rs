@@ -78,10 +78,8 @@ fn explain(
     let summary =
         format!("{subject} uses version {number} of key {key}, whose primary is {newer}{}", state.unwrap_or_default());
     let on_version = |verb| {
-        format!(
-            "gcloud kms keys versions {verb} {}",
-            sh!("{} --key={}", commands::name(number, "FILL_IN_VERSION"), path)
-        )
+        let version = sh!("{}", commands::name(number, "FILL_IN_VERSION"));
+        format!("gcloud kms keys versions {verb} {version} {}", commands::key(path))
     };
     let rescue = match unusable.map(|used| used.state.as_str()) {
         Some("DESTROY_SCHEDULED") => {
@@ -138,7 +136,10 @@ mod tests {
         assert_says(&finding("04:41:54", "ENABLED"), "17s after version 2. That is consistent with");
         assert_eq!(finding("04:41:54", "ENABLED").severity, Severity::Warning);
         assert_eq!(finding("03:00:00", "ENABLED").severity, Severity::Info);
-        assert_says(&finding("03:00:00", "DESTROY_SCHEDULED"), &format!("versions restore 1 --key={KEY} &&"));
+        assert_says(
+            &finding("03:00:00", "DESTROY_SCHEDULED"),
+            "restore 1 --key=boot --keyring=r --location=us-east1 --project=shop &&",
+        );
     }
 
     #[test]

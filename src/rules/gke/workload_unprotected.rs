@@ -144,7 +144,7 @@ fn budget(workload: &Found<Workload>) -> Fix {
     let selector = workload.pod_labels().iter().map(|(key, value)| format!("{key}={value}")).join(",");
     let create = sh!(
         "create poddisruptionbudget {} --max-unavailable=1 --selector={}",
-        shell::new_name(workload.name()),
+        shell::name(workload.name(), "FILL_IN_NAME"),
         selector
     );
     Fix::run("Let a drain take one pod at a time", format!("{} {create}", shell::kubectl_in(workload.namespace())))

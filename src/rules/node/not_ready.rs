@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::movable_pods;
 use crate::model::{Cluster, Code, Finding, Fix, Found, Node, Severity, clock, condition, find};
 use crate::rules::pod::stuck_starting::network_plugins;
-use crate::rules::shell::kubectl;
+use crate::rules::shell::{self, kubectl, sh};
 use crate::rules::words::{brief, count, some};
 
 pub const CODE: Code = Code {
@@ -55,7 +55,11 @@ pub fn check(cluster: &Cluster, node: &Found<Node>) -> Option<Finding> {
     let owners = some(pods.iter().map(|pod| cluster.top_owner(pod)).unique());
     let release = Fix::run(
         "Only if the machine is powered off, release its pods and volumes now; remove the taint when it is back",
-        format!("{} node.kubernetes.io/out-of-service=nodeshutdown:NoExecute", kubectl("taint", &subject)),
+        // `taint` takes no `node/NAME`.
+        sh!(
+            "kubectl taint nodes {} node.kubernetes.io/out-of-service=nodeshutdown:NoExecute",
+            shell::name(&subject.name, "FILL_IN_NODE")
+        ),
     );
     let finding = Finding::new(&CODE, severity, subject.clone(), format!("{subject} is not ready: {cause}"))
         .since(ready.last_transition_time)
@@ -89,6 +93,7 @@ mod tests {
     fn a_silent_node_outranks_its_pods() {
         let dump = with_node(web(&crashing("Error", 1)), "a", "status: {conditions: [{type: Ready, status: Unknown}]}");
         assert_says(&dump.finding("node.not-ready"), "1 pod of Deployment shop/web");
+        assert_says(&dump.finding("node.not-ready"), "kubectl taint nodes a node.kubernetes.io/out-of-service");
         assert_eq!(dump.codes("pod."), [""; 0]);
     }
 

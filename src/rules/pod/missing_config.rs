@@ -74,7 +74,7 @@ fn explain(affected: &Affected) -> Option<Finding> {
         }
         None => {
             let noun = if kind == "Secret" { "secret generic" } else { "configmap" };
-            let rest = sh!("{} --from-literal=FILL_IN_KEY=FILL_IN_VALUE", shell::new_name(&object.name));
+            let rest = sh!("{} --from-literal=FILL_IN_KEY=FILL_IN_VALUE", shell::name(&object.name, "FILL_IN_NAME"));
             let create = format!("{} create {noun} {rest}", kubectl_in(namespace));
             (
                 format!("{title} does not exist"),

@@ -135,8 +135,11 @@ impl Denial {
                 .push(Fix::run("Or, if the pods need those rights, lower the level for the whole namespace", label));
             denial
         } else if let Some(name) = after("serviceaccount \"", '"').filter(|_| message.contains("not found")) {
-            let create =
-                format!("{} {}", kubectl_in(namespace), sh!("create serviceaccount {}", shell::new_name(&name)));
+            let create = format!(
+                "{} {}",
+                kubectl_in(namespace),
+                sh!("create serviceaccount {}", shell::name(&name, "FILL_IN_NAME"))
+            );
             Self::new(
                 format!("ServiceAccount {name} does not exist"),
                 Fix::run("Create it, or correct serviceAccountName", create),

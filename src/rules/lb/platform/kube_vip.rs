@@ -73,7 +73,7 @@ impl KubeVip<'_> {
                 "kubectl -n {} create configmap --from-literal {} {}",
                 self.map_name.namespace(),
                 format!("range-global={}", no_pool::RANGE),
-                shell::new_name(&self.map_name.name)
+                shell::name(&self.map_name.name, "FILL_IN_NAME")
             );
             return verdict.needs(case.cluster, "ConfigMap", self.map_name.namespace()).then(|| none(create));
         };
