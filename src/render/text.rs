@@ -24,7 +24,10 @@ pub fn analysis(page: &mut Page, analysis: &Analysis, verbose: bool) -> io::Resu
     for hidden in &analysis.hidden {
         page.row((DIM, "hidden"), PLAIN, format!("{} {}", count(hidden.count, "finding"), hidden.reason))?;
     }
-    gaps(page, (DIM, "unchecked"), &analysis.gaps.iter().filter(|gap| !gap.damage).collect_vec(), shown(verbose))
+    // One reason for each missing thing is enough, where it has one for each namespace.
+    let unchecked =
+        analysis.gaps.iter().filter(|gap| !gap.damage).unique_by(|gap| (&gap.about, verbose.then_some(&gap.reason)));
+    gaps(page, (DIM, "unchecked"), &unchecked.collect_vec(), shown(verbose))
 }
 
 /// What was read, and any damage to it, which the reader must know first.

@@ -25,9 +25,9 @@ mod version_skew;
 mod version_unavailable;
 mod workload_unprotected;
 
-use self::story::Upgrade;
+use self::story::{Outcome, Upgrade};
 use super::Verdict;
-use crate::model::{Cluster, Code};
+use crate::model::{Cluster, Code, Gap};
 
 pub const CODES: &[&Code] = &[
     &in_progress::CODE,
@@ -69,6 +69,11 @@ pub fn check(cluster: &Cluster, verdict: &mut Verdict) {
         verdict.add(rollback_unsupported::check(cluster, upgrade));
         verdict.add(rolled_back::check(upgrade));
         rollback_ignored_pdb::check(cluster, upgrade, verdict);
+        if upgrade.is_latest && upgrade.outcome == Outcome::Unknown {
+            let about = format!("how the {} of {} ended", upgrade.noun(), upgrade.place.subject());
+            verdict
+                .gap(Gap::new(about, "operations alone do not tell; collect the audit log, the pools and the nodes"));
+        }
     }
     verdict.add(rollback_rejected::check(cluster, &upgrades, &refusals));
     verdict.add(failed::at_once(cluster, &upgrades, &refusals));

@@ -39,5 +39,6 @@ mod tests {
         assert_eq!(unstated.clone().blue("a").dump().finding("gke.rolled-back").confidence, Confidence::Likely);
         assert_eq!(unstated.clone().green("b").dump().codes("gke."), ["gke.upgrade-completed"]);
         assert_eq!(unstated.dump().codes("gke."), [""; 0]);
+        assert!(unstated.dump().analyze().gaps.iter().any(|gap| gap.about.ends_with(" ended")));
     }
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::survey::{Survey, node_address};
 use crate::input::yaml;
-use crate::model::{Cluster, Code, Event, Evidence, Finding, Fix, Found, Pod, Service, Severity, clock};
+use crate::model::{Cluster, Code, Event, Evidence, Finding, Fix, Found, Pod, Service, ServicePort, Severity, clock};
 use crate::rules::shell::{self, sh};
 use crate::rules::words::some;
 
@@ -128,9 +128,14 @@ impl<'a, 's> Case<'a, 's> {
         Fix::run(text, format!("{away} && {back}"))
     }
 
+    /// The port to name in an example. A gateway often lists its status port first.
+    pub fn main_port(&self, fits: impl Fn(&ServicePort) -> bool) -> Option<&ServicePort> {
+        self.service.spec.ports.iter().filter(|port| fits(port)).min_by_key(|port| ![80, 443].contains(&port.port))
+    }
+
     /// The way in that works without a load balancer, unless there is nothing behind it.
     pub fn stopgap(&self) -> Option<Fix> {
-        let port = self.service.spec.ports.iter().find(|port| port.node_port > 0)?;
+        let port = self.main_port(|port| port.node_port > 0)?;
         let ready = self.ready_pods();
         if ready.is_empty()
             && self.service.selects_pods()

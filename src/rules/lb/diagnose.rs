@@ -75,7 +75,7 @@ fn complete(case: &Case, mut finding: Finding) -> Finding {
     let service = case.service;
     if let Some(ingress) = service.status.load_balancer.ingress.first() {
         if finding.verify.is_empty() {
-            let port = service.spec.ports.iter().find(|port| port.protocol.0 == "TCP");
+            let port = case.main_port(|port| port.protocol.0 == "TCP");
             let knock = port.map(|port| sh!("nc -vz -w 5 -- {} {}", ingress.address(), port.port));
             finding = finding.verify(knock.unwrap_or_else(|| case.kubectl("describe")));
         }

@@ -15,7 +15,7 @@ pub const CODE: Code = Code {
 
 pub fn finding(case: &Case, platform: &Identity, cause: &str, fix: Fix) -> Finding {
     let is_sure = case.survey.sees_controllers() && !case.survey.nodes().is_empty();
-    let forward = case.service.spec.ports.iter().find(|port| port.protocol.0 == "TCP").map(|port| {
+    let forward = case.main_port(|port| port.protocol.0 == "TCP").map(|port| {
         let command = format!("{} {}", case.kubectl("port-forward"), sh!("{}", format!("8080:{}", port.port)));
         Fix::run("Or do without an address, and use localhost:8080", command)
     });

@@ -68,7 +68,7 @@ fn explain(affected: &Affected) -> Option<Finding> {
         None => "fails".into(),
     };
     let log = logs::excerpt(cluster, pod, name, false);
-    let elsewhere = other_ports(slot.spec()?, probe).filter(|_| status.is_none());
+    let elsewhere = other_ports(slot.spec()?, probe).filter(|_| status.is_none() && event.is_some());
     let read_log = |text: String| Fix::run(text, logs::command(pod, name, false));
     let fix = match (status, &elsewhere) {
         (Some("401" | "403" | "404"), _) => {

@@ -127,6 +127,8 @@ mod tests {
     #[test]
     fn each_platform_gets_its_own_remedy() {
         kind().pending(YOUNG).assert_lb("local-cluster", &["cloud-provider-kind", "port-forward service/site 8080:80"]);
+        let gateway = kind().pending("spec: {ports: [{port: 15021}, {port: 80}]}");
+        gateway.assert_lb("local-cluster", &["port-forward service/site 8080:80"]);
         let minikube = bare_metal().node("metadata: {labels: {minikube.k8s.io/name: dev}}");
         minikube.clone().pending("").assert_lb("local-cluster", &["minikube tunnel -p dev"]);
         minikube.served("site", "10.96.0.9").assert_quiet();
