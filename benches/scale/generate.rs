@@ -86,7 +86,10 @@ impl Shape {
 
 /// Gives the unpacked size.
 pub fn bundle(shape: Shape, path: &Path) -> io::Result<u64> {
-    let mut archive = tar::Builder::new(zstd::Encoder::new(File::create(path)?, 3)?.auto_finish());
+    // As the zstd program packs by default.
+    let mut packed = zstd::Encoder::new(File::create(path)?, 3)?;
+    packed.include_checksum(true)?;
+    let mut archive = tar::Builder::new(packed.auto_finish());
     let mut total = 0;
     let mut add = |name: String, write: &dyn Fn(&mut dyn Write) -> io::Result<()>| {
         let mut out = BufWriter::new(tempfile::tempfile_in(path.parent().unwrap_or(path))?);

@@ -43,9 +43,10 @@ impl<'a, T: Resource + Send + Sync> LabelIndex<'a, T> {
             None => (self.list, &self.global),
         };
         Some(postings.get_or_init(|| {
-            let mut by_label: HashMap<_, Vec<_>> = HashMap::default();
-            for object in objects {
-                (self.labels)(object).iter().for_each(|label| by_label.entry(label).or_default().push(object));
+            let mut by_label: HashMap<_, Vec<_>> = HashMap::with_capacity_and_hasher(objects.len(), Default::default());
+            // A workload's pods are neighbours, and have the same labels.
+            for alike in objects.chunk_by(|a, b| (self.labels)(a) == (self.labels)(b)) {
+                (self.labels)(&alike[0]).iter().for_each(|label| by_label.entry(label).or_default().extend(alike));
             }
             Postings { by_label, by_spelling: OnceLock::new() }
         }))

@@ -17,6 +17,8 @@ pub fn is_near_miss(a: &str, b: &str) -> bool {
         ..=2 => return false,
         3 => usize::from(itertools::sorted(left.chars()).eq(itertools::sorted(right.chars()))),
         4..=7 => 1,
+        // `importer` and `exporter`
+        _ if left.chars().next() != right.chars().next() => 1,
         _ => 2,
     };
     left.len().abs_diff(right.len()) <= allowed && !are_siblings(a, b) && strsim::osa_distance(&left, &right) <= allowed
@@ -58,6 +60,7 @@ mod tests {
             ("redis-0", "redis-1"),
             ("worker-a", "worker-b"),
             ("frontend", "backend"),
+            ("importer", "exporter"),
             ("checkout", "checkout-db"),
         ] {
             assert!(!is_near_miss(a, b), "{a} {b}");

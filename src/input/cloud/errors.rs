@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{cite_plain, without_colour};
+use super::{cite_plain, undecorated};
 use crate::model::Text;
 use crate::model::cloud::{Place, SavedError};
 
@@ -18,7 +18,7 @@ pub fn read(text: &Text) -> Vec<SavedError> {
     }
     let (mut errors, mut typed) = (Vec::new(), String::new());
     for (number, raw) in text.lines() {
-        let line = without_colour(raw);
+        let line = undecorated(raw);
         if let Some((_, [command, message])) = ERROR.captures(&line).map(|parts| parts.extract()) {
             let evidence = cite_plain(text, number, raw);
             errors.push(SavedError {

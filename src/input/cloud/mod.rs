@@ -46,8 +46,10 @@ pub fn is_plain_text(path: &str, head: &[u8]) -> bool {
 
 static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*[A-Za-z]").expect("valid"));
 
-fn without_colour(line: &str) -> Cow<'_, str> {
-    COLOUR.replace_all(line, "")
+/// A line without its colour, and without the time that a CI log puts before it.
+fn undecorated(line: &str) -> Cow<'_, str> {
+    static TIME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^\[?[0-9-]{10}T[0-9:.]+Z\]? ").expect("valid"));
+    COLOUR.replace_all(&line[TIME.find(line).map_or(0, |time| time.end())..], "")
 }
 
 /// Cites the longest stretch of a line that no colour code interrupts, so that the quote stands in the file.

@@ -92,7 +92,11 @@ impl Line<'_> {
                 last.seconds = Some(seconds(word)?);
                 continue;
             }
-            for at in (0..word.len()).step_by(3) {
+            // Such a loop ends with Ctrl-C, or in the middle of a code.
+            let is_last = start + word.len() == self.text.len() && samples.len() + word.len() / 3 >= 5;
+            let word = if is_last { word.trim_end_matches("^C") } else { word };
+            let is_cut = is_last && word.bytes().all(|byte| byte.is_ascii_digit());
+            for at in (0..word.len() - if is_cut { word.len() % 3 } else { 0 }).step_by(3) {
                 samples.push(self.sample(status(word.get(at..at + 3)?)?, start + at..self.text.len()));
             }
         }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use regex::Regex;
 use serde_json::Value;
 
-use super::{cite_plain, without_colour};
+use super::{cite_plain, undecorated};
 use crate::model::cloud::{Attribute, Place, Plan, PlanError, PlannedPool};
 use crate::model::{Record, Text};
 
@@ -66,7 +66,7 @@ pub fn from_text(text: &Text) -> Option<Plan> {
     let (mut plan, mut error) = (Plan::default(), None);
     let mut lines = text.lines();
     while let Some((number, raw)) = lines.next() {
-        let plain = without_colour(raw);
+        let plain = undecorated(raw);
         let line = plain.trim_start_matches(['│', '|']).trim();
         if let Some(parts) = refreshed.captures(line) {
             plan.places.insert(parts[1].into(), Place::from_link(&parts[2]));
@@ -90,7 +90,7 @@ fn block<'a>(text: &Text, lines: &mut impl Iterator<Item = (u32, &'a str)>) -> A
     let (mut attributes, mut open) = (Attributes::new(), Vec::<String>::new());
     let mut seen: BTreeMap<String, usize> = BTreeMap::new();
     for (number, raw) in lines {
-        let plain = without_colour(raw);
+        let plain = undecorated(raw);
         let line = plain.trim_start_matches([' ', '~', '+', '-', '/']).split(" # ").next().unwrap_or_default().trim();
         let parent = open.last().cloned().unwrap_or_default();
         if line.starts_with(['}', ']', ')']) {

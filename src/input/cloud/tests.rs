@@ -53,7 +53,8 @@ fn a_plan_reads_the_same_as_coloured_text_and_as_json() {
     let change = json!({"before": {"id": POOL, "version": "1.35.1"}, "after": {"id": POOL, "version": "1.34.3"}});
     let resource =
         json!({"address": "google_container_node_pool.main", "type": "google_container_node_pool", "change": change});
-    for text in [text, json!({"terraform_version": "1.9.0", "resource_changes": [resource]}).to_string()] {
+    let from_ci = text.lines().map(|line| format!("2026-09-04T11:00:00.1234567Z {line}\n")).join("");
+    for text in [text, from_ci, json!({"terraform_version": "1.9.0", "resource_changes": [resource]}).to_string()] {
         let plans = read("plan.txt", &text).cloud.plans;
         let (pool, version) = (&plans[0].pools[0], plans[0].pools[0].version().unwrap());
         assert_eq!([&pool.place.pool, &version.before, &version.after], ["web", "1.35.1", "1.34.3"]);
@@ -82,4 +83,13 @@ fn a_probe_time_without_a_zone_is_not_guessed_at() {
     let snapshot = read("probe.log", "2026-09-04 11:00:00 200\n2026-09-04 11:00:01 503\n");
     assert_eq!((snapshot.cloud.probes[0].samples.len(), snapshot.cloud.probes[0].span()), (2, None));
     assert!(snapshot.gaps[0].reason.contains("no time zone"), "{:?}", snapshot.gaps);
+}
+
+#[test]
+fn a_loop_of_bare_codes_may_end_with_ctrl_c_or_a_cut() {
+    for text in
+        [format!("{}^C", "200 ".repeat(9)), format!("{}20", "200 ".repeat(9)), format!("{}2^C", "200".repeat(9))]
+    {
+        assert_eq!(read("probe.log", &text).cloud.probes[0].samples.len(), 9, "{text}");
+    }
 }

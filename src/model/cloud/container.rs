@@ -53,6 +53,7 @@ pub struct NodePool {
     #[serde(skip)]
     pub place: Place,
     pub status: String,
+    pub conditions: Vec<StatusCondition>,
     /// May stay old until an upgrade ends; the nodes' kubelets are the better witness.
     pub version: String,
     pub config: NodeConfig,
@@ -173,6 +174,7 @@ pub struct Operation {
     /// A failed or cancelled operation is DONE too.
     pub status: String,
     pub status_message: String,
+    pub detail: String,
     pub error: RpcStatus,
     pub start_time: Option<Timestamp>,
     pub end_time: Option<Timestamp>,
@@ -186,7 +188,9 @@ impl Operation {
     pub fn complaint(&self) -> Option<(&'static str, &str)> {
         let stated = [("statusMessage", self.status_message.as_str()), ("error.message", &self.error.message)];
         let unexplained = (self.error.code != 0).then_some(("error.code", ""));
-        stated.into_iter().find(|(_, text)| !text.trim().is_empty()).or(unexplained)
+        // `detail` also tells of progress.
+        let aborted = self.detail.contains("was aborted").then_some(("detail", self.detail.as_str()));
+        stated.into_iter().find(|(_, text)| !text.trim().is_empty()).or(aborted).or(unexplained)
     }
 
     /// A metric's value as text, and its field.

@@ -81,7 +81,9 @@ impl Assigner<'_> {
             let mut pick = |choices: usize| random.next().unwrap_or(0) % choices.max(1);
             let mut letters = similar::folded(pseudonym).chars().collect_vec();
             for _ in 0..distance {
-                let (at, letter) = (pick(letters.len()), char::from(LETTERS[pick(LETTERS.len())]));
+                // Two edits count as a slip only while the first letter stays.
+                let first = usize::from(distance > 1).min(letters.len().saturating_sub(1));
+                let (at, letter) = (first + pick(letters.len() - first), char::from(LETTERS[pick(LETTERS.len())]));
                 match letters.len().cmp(&length) {
                     std::cmp::Ordering::Less => letters.insert(at, letter),
                     std::cmp::Ordering::Greater => drop(letters.remove(at)),

@@ -24,12 +24,13 @@ pub const CODE: Code = Code {
 
 pub fn check(cluster: &Cluster, upgrade: &Upgrade) -> Option<Finding> {
     const DRAINING: [&str; 4] = ["DRAINING_BLUE_POOL", "NODE_POOL_SOAKING", "DELETING_BLUE_POOL", "ROLLBACK_STARTED"];
-    let is_draining = !upgrade.is_blue_green() || upgrade.stage().is_some_and(|stage| DRAINING.contains(&&*stage.name));
     let step = upgrade.steps.last();
+    let delay = step.and_then(|step| step.budget_delay).filter(|delay| *delay > 0);
+    let is_draining =
+        !upgrade.is_blue_green() || upgrade.stage().map_or(delay.is_some(), |stage| DRAINING.contains(&&*stage.name));
     if !upgrade.is_running() || !is_draining || step.is_some_and(|step| step.respect_pdb == Some(false)) {
         return None;
     }
-    let delay = step.and_then(|step| step.budget_delay).filter(|delay| *delay > 0);
     let cordoned =
         sources::nodes_of(cluster.snapshot, &upgrade.place.pool).into_iter().filter(|node| node.spec.unschedulable);
     let stuck =

@@ -7,15 +7,16 @@ use regex::Regex;
 
 use super::story::{Outcome, Refusal, Strategy, Upgrade};
 use super::{commands, headroom, sources, telling};
-use crate::model::cloud::Place;
-use crate::model::{Cluster, Code, Evidence, Finding, Fix, Severity};
+use crate::model::cloud::{NodePool, Place, Sourced};
+use crate::model::{Cluster, Code, Confidence, Evidence, Finding, Fix, Severity, Subject};
 use crate::rules::shell::sh;
 use crate::rules::words::brief;
 
 pub const CODE: Code = Code {
     id: "gke.upgrade-failed",
     title: "A node pool's upgrade failed",
-    fires: "Its last operation is DONE with an error, or the call was refused for quota. It tells quota, stockout, IP \
+    fires: "Its last operation is DONE with an error or is running into one, the call was refused for quota, or the \
+            pool is in an error state. A failed control-plane upgrade is reported on the cluster. It tells quota, stockout, IP \
             exhaustion and KMS apart, and sets a named quota against the region's figures.",
     quiet: "An abort, and a failure that a later resume or rollback got past.",
     advice: "Remove the cause, then resume or roll back. A failed upgrade needs no cancel.",
@@ -29,11 +30,20 @@ struct Cause {
 }
 
 pub fn check(cluster: &Cluster, upgrade: &Upgrade) -> Option<Finding> {
-    let step = upgrade.steps.last().filter(|_| upgrade.outcome == Outcome::Failed)?;
+    let step = upgrade.steps.last().filter(|_| matches!(upgrade.outcome, Outcome::Failed | Outcome::Running))?;
     let operation = sources::operations(cluster).into_iter().find(|operation| operation.name == step.operation);
     let conditions = operation.iter().flat_map(|own| own.cluster_conditions.iter().chain(&own.nodepool_conditions));
     let said = conditions.flat_map(|condition| [&condition.code, &condition.message]).chain([&step.message]).join(" ");
     let cause = cause(cluster, &upgrade.place, &said);
+    if upgrade.outcome == Outcome::Running {
+        // GKE retries for about half an hour before it ends the operation.
+        let operation =
+            operation.filter(|_| ["QUOTA_EXCEEDED", "STOCKOUT", "IP_SPACE"].iter().any(|code| said.contains(code)))?;
+        let list = if operation.cluster_conditions.is_empty() { "nodepoolConditions" } else { "clusterConditions" };
+        let summary = format!("is failing its {}{}: {}", upgrade.noun(), upgrade.versions(), cause.words);
+        let finding = telling::about(upgrade, &CODE, Severity::Critical, summary).confidence(Confidence::Likely);
+        return Some(with_cause(finding.cite(operation.cite(&format!("{list}[0].message"))), cause));
+    }
     let what = if step.role.as_str() == "rollback" { "the rollback of its" } else { "its" };
     let summary = format!("failed {what} {}{}: {}", upgrade.noun(), upgrade.versions(), cause.words);
     let can_go_back = upgrade.strategy != Some(Strategy::AutoscaledBlueGreen) && !upgrade.green.is_empty();
@@ -59,6 +69,40 @@ pub fn at_once(cluster: &Cluster, upgrades: &[Upgrade], refusals: &[Refusal]) ->
         with_cause(finding, cause)
     };
     refused.filter(is_upgrade).map(finding).collect()
+}
+
+/// A pool in an error state that no operation explains.
+pub fn by_state(cluster: &Cluster) -> Vec<Finding> {
+    let operations = sources::operations(cluster);
+    let is_explained = |place: &Place| {
+        operations.iter().any(|own| own.place.same_pool(place) && own.complaint().is_some() || own.status != "DONE")
+    };
+    let broken =
+        sources::pools(cluster).iter().filter(|pool| pool.status.ends_with("ERROR") && !is_explained(&pool.place));
+    let finding = |pool: &Sourced<NodePool>| {
+        let place = sources::completed(cluster, &pool.place);
+        let said = pool.conditions.iter().flat_map(|condition| [&condition.code, &condition.message]).join(" ");
+        let cause = cause(cluster, &place, &said);
+        let finding =
+            telling::on_pool(&place, &CODE, Severity::Warning, format!("is in state {}: {}", pool.status, cause.words))
+                .confidence(Confidence::Possible)
+                .detail("unknown", "Whether an upgrade left it so: no operation in the input ended with an error.")
+                .cite(pool.cite("status"))
+                .verify(commands::show_pool(&place));
+        with_cause(finding, cause)
+    };
+    broken.map(finding).collect()
+}
+
+/// The control plane's last upgrade, if it ended with an error.
+pub fn of_control_plane(cluster: &Cluster) -> Option<Finding> {
+    let last = sources::operations(cluster).into_iter().rfind(|own| own.operation_type == "UPGRADE_MASTER")?;
+    let (field, said) = last.complaint().filter(|(_, said)| last.status == "DONE" && !said.contains("was aborted"))?;
+    let (subject, place) = (Subject::new("Cluster", "", &last.place.cluster), sources::completed(cluster, &last.place));
+    let summary = format!("{subject} failed the upgrade of its control plane: {}", brief(said));
+    let again = Fix::run("Remove the cause, and run it again", commands::upgrade_control_plane(&place, None));
+    let finding = Finding::new(&CODE, Severity::Warning, subject, summary).since(last.end_time).cite(last.cite(field));
+    Some(finding.fix(again).verify(format!("gcloud container operations list {}", commands::scope(&place))))
 }
 
 fn with_cause(finding: Finding, cause: Cause) -> Finding {
@@ -159,5 +203,27 @@ mod tests {
             Gke::surge().audit(refusal("UpdateCluster", "10:00:00", "Insufficient regional quota: resource \"CPUS\""));
         assert!(gke.dump().finding("gke.upgrade-failed").is_loud());
         assert!(!gke.operation(running("op-1")).dump().finding("gke.upgrade-failed").is_loud());
+    }
+
+    #[test]
+    fn a_shortage_counts_before_the_operation_ends_and_after_it_is_forgotten() {
+        let conditions = serde_json::json!([{"code": "GCE_STOCKOUT", "message": "no machines"}]);
+        let mut stuck = running("op-1");
+        assert_eq!(Gke::surge().operation(stuck.clone()).dump().codes(super::CODE.id), [""; 0]);
+        stuck["clusterConditions"] = conditions.clone();
+        assert_says(&Gke::surge().operation(stuck).dump().finding(super::CODE.id), "is failing its surge upgrade");
+        let broken = Gke::surge().pool(serde_json::json!({"status": "ERROR", "conditions": conditions}));
+        assert_says(&broken.dump().finding(super::CODE.id), "is in state ERROR: the zone had no machines");
+    }
+
+    #[test]
+    fn a_control_plane_upgrade_that_failed_is_reported_until_one_works() {
+        let master = |mut operation: serde_json::Value| {
+            operation["operationType"] = "UPGRADE_MASTER".into();
+            operation
+        };
+        let failed = Gke::surge().operation(master(ended_with("Internal error.")));
+        assert_says(&failed.dump().finding(super::CODE.id), "Cluster prod failed the upgrade of its control plane");
+        assert_eq!(failed.operation(master(done("op-2", "11:20:00", "11:30:00"))).dump().codes("gke."), [""; 0]);
     }
 }

@@ -30,6 +30,9 @@ pub fn check(cluster: &Cluster, upgrades: &[Upgrade], verdict: &mut Verdict) {
             own.is_running() && !is_early
                 || !own.green.is_empty() && !matches!(own.outcome, Outcome::Completed | Outcome::RolledBack)
         });
+        if !has_green && size(cluster, pool).is_none() {
+            verdict.needs(cluster, "Node", "");
+        }
         let Some(nodes) = size(cluster, pool).filter(|_| !has_green) else { continue };
         let place = sources::completed(cluster, &pool.place);
         let shortages: Vec<_> =

@@ -77,6 +77,8 @@ pub fn check(cluster: &Cluster, verdict: &mut Verdict) {
     }
     verdict.add(rollback_rejected::check(cluster, &upgrades, &refusals));
     verdict.add(failed::at_once(cluster, &upgrades, &refusals));
+    verdict.add(failed::by_state(cluster));
+    verdict.add(failed::of_control_plane(cluster));
     headroom::check(cluster, &upgrades, verdict);
     verdict.add(invalid_settings::check(cluster, &upgrades, &refusals));
     verdict.add(version_skew::check(cluster, &upgrades, &refusals));

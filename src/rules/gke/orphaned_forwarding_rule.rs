@@ -22,6 +22,10 @@ pub fn check(cluster: &Cluster, verdict: &mut Verdict) {
     // Services come and go, so only a list from this same snapshot can be set against them.
     let (rules, Some(own)) = (&cluster.cloud.forwarding_rules, sources::description(cluster, &Default::default()))
     else {
+        if cluster.cloud.forwarding_rules.iter().any(|rule| rule.service().is_some()) {
+            verdict
+                .gap(Gap::new("orphaned forwarding rules", "only the cluster's description tells which are its own"));
+        }
         return;
     };
     let hashes = own_hashes(cluster, own);

@@ -41,4 +41,13 @@ mod tests {
         assert_eq!(unstated.dump().codes("gke."), [""; 0]);
         assert!(unstated.dump().analyze().gaps.iter().any(|gap| gap.about.ends_with(" ended")));
     }
+
+    #[test]
+    fn a_change_of_settings_is_neither_an_upgrade_nor_a_rollback() {
+        let relabelled = Gke::surge().blue("a").operation(done("op-2", "11:20:00", "11:20:09"));
+        assert_eq!(with_app(relabelled.dump(), &["a"]).codes("gke."), [""; 0]);
+        let half_way = relabelled.green("b").operation(aborted());
+        assert_eq!(half_way.dump().codes("gke."), ["gke.upgrade-cancelled"]);
+        assert_eq!(half_way.operation(done("op-2", "11:20:00", "11:25:00")).dump().codes("gke.roll"), [""; 0]);
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::story::{Refusal, Upgrade};
+use super::story::{Outcome, Refusal, Upgrade};
 use super::{commands, sources, telling};
 use crate::model::cloud::{Place, compare_versions, minor_of};
 use crate::model::{Cluster, Code, Evidence, Finding, Fix, Severity};
@@ -12,7 +12,7 @@ pub const CODE: Code = Code {
     id: "gke.version-unavailable",
     title: "A version is no longer offered",
     fires: "A Terraform plan or a refused call asks for a node version that the cluster's release channel does not \
-            list (a warning), or a pool runs one, so that it could not be recreated or returned to (a note).",
+            list (a warning), or a pool runs one or stopped on its way to one (a note).",
     quiet: "An alias such as 1.35 that a listed version fits, and a pool that is being upgraded.",
     advice: "Choose a version that the channel lists.",
 };
@@ -41,7 +41,13 @@ pub fn check(cluster: &Cluster, upgrades: &[Upgrade], refusals: &[Refusal]) -> V
                 .cite(pool.cite("version")),
         )
     });
-    refused.chain(planned).chain(running).collect()
+    let is_stopped = |own: &&Upgrade| own.is_latest && matches!(own.outcome, Outcome::Cancelled | Outcome::Failed);
+    let targets = upgrades.iter().filter(is_stopped).filter_map(|upgrade| {
+        let finding =
+            unlisted(cluster, &upgrade.place, upgrade.to_version.as_ref()?, Severity::Info, "stopped on its way to")?;
+        Some(finding.keyed("target").detail("so", "a resume has to name another version"))
+    });
+    refused.chain(planned).chain(targets).chain(running).collect()
 }
 
 struct Offer<'a> {

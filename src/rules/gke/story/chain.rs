@@ -34,6 +34,10 @@ pub fn upgrades(cluster: &Cluster) -> Vec<Upgrade> {
         // An earlier cluster of the same name has left its operations in the project.
         let born = sources::description(cluster, &place).and_then(|described| described.create_time);
         steps.retain(|step| step.start.or(step.end).is_none_or(|time| Some(time) >= born));
+        steps
+            .iter_mut()
+            .filter(|step| replaced_no_node(cluster, &place, step))
+            .for_each(|step| step.role = Role::Update);
         let concerns =
             |target: &Place| target.same_cluster(&place) && (target.pool.is_empty() || target.pool == place.pool);
         let deleted: Vec<_> = deletions.iter().filter(|(target, _)| concerns(target)).map(|(_, time)| *time).collect();
@@ -43,6 +47,13 @@ pub fn upgrades(cluster: &Cluster) -> Vec<Upgrade> {
         (upgrade.start().is_none() && upgrade.end().is_none(), upgrade.start().or(upgrade.end()))
     });
     all
+}
+
+/// GKE files a change of labels or taints under UPGRADE_NODES too. Without its audit entry, only its haste shows it.
+fn replaced_no_node(cluster: &Cluster, place: &Place, step: &Step) -> bool {
+    let is_quick = step.status == Status::Succeeded && step.seconds().is_some_and(|seconds| seconds < 60);
+    let nodes = || sources::nodes_of(cluster.snapshot, &place.pool).into_iter();
+    step.is_inferred && is_quick && nodes().any(|node| node.metadata.creation_timestamp < step.start)
 }
 
 fn stories(

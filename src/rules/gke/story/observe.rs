@@ -113,7 +113,7 @@ fn is_older(node: &Node, time: Option<Timestamp>) -> bool {
     node.metadata.creation_timestamp.zip(time).is_some_and(|(born, time)| born < time)
 }
 
-/// A resume replaces every old node, so one that outlives a clean end means a rollback.
+/// A resume replaces every old node, so one that outlives a clean end means a rollback, if no new one does.
 fn tell_rollback_from_resume(upgrade: &mut Upgrade, present: &[&Found<Node>]) {
     let (start, count) = (upgrade.start(), upgrade.steps.len());
     for (step, number) in upgrade.steps.iter_mut().zip(1..).filter(|(step, _)| step.role == Role::ResumeOrRollback) {
@@ -124,10 +124,15 @@ fn tell_rollback_from_resume(upgrade: &mut Upgrade, present: &[&Found<Node>]) {
             .collect();
         let is_settled = number == count && step.status == Status::Succeeded;
         let survivor = present.iter().find(|node| is_settled && is_older(node, start));
-        if seen.iter().any(|stage| stage.name.starts_with("ROLLBACK")) || survivor.is_some() {
+        let is_green = |node: &&Found<Node>| {
+            !is_older(node, start) && survivor.is_some_and(|old| version_of(old) != version_of(node))
+        };
+        let is_half_way = present.iter().any(is_green);
+        if seen.iter().any(|stage| stage.name.starts_with("ROLLBACK")) || survivor.is_some() && !is_half_way {
             step.role = Role::Rollback;
             step.end_evidence.extend(survivor.map(|node| node.cite("metadata.creationTimestamp")));
-        } else if !seen.is_empty() || is_settled && present.iter().any(|node| is_older(node, step.end)) {
+        } else if !seen.is_empty() || is_settled && !is_half_way && present.iter().any(|node| is_older(node, step.end))
+        {
             step.role = Role::Resume;
         }
     }

@@ -83,5 +83,8 @@ fn culprit(cluster: &Cluster, plans: &[Plan], error: &PlanError) -> Place {
     let stated = plans.iter().find_map(|plan| plan.places.get(&error.address)).filter(|place| !place.pool.is_empty());
     let label = error.address.trim_end_matches(['"', ']']).rsplit(['.', '"']).next().unwrap_or_default();
     let only_pool = sources::pools(cluster).iter().exactly_one().ok().map(|pool| &pool.place);
-    stated.or(only_pool).cloned().unwrap_or_else(|| Place::default().with_pool(label))
+    let only_blue_green = sources::pools(cluster).iter().filter(|pool| pool.upgrade_settings.strategy == "BLUE_GREEN");
+    let only_blue_green =
+        only_blue_green.exactly_one().ok().filter(|_| error.message.contains("batch")).map(|pool| &pool.place);
+    stated.or(only_pool).or(only_blue_green).cloned().unwrap_or_else(|| Place::default().with_pool(label))
 }

@@ -94,16 +94,17 @@ fn ending(
         true => Status::Aborted,
         false => Status::Failed,
     };
+    let is_clean = |entry: Entry| entry.status.code == 0 && entry.status.message.is_empty();
     match (operation, last) {
-        (Some(done), _) if done.status == "DONE" => match done.complaint() {
-            Some((field, message)) => {
-                (stopped(message, done.error.code), message.into(), vec![done.cite(field), done.cite("endTime")])
+        (Some(done), _) if done.status == "DONE" && (done.complaint().is_some() || last.is_none_or(is_clean)) => {
+            match done.complaint() {
+                Some((field, message)) => {
+                    (stopped(message, done.error.code), message.into(), vec![done.cite(field), done.cite("endTime")])
+                }
+                None => (Status::Succeeded, String::new(), vec![done.cite("endTime")]),
             }
-            None => (Status::Succeeded, String::new(), vec![done.cite("endTime")]),
-        },
-        (_, Some(last)) if last.status.code == 0 && last.status.message.is_empty() => {
-            (Status::Succeeded, String::new(), vec![last.cite("timestamp")])
         }
+        (_, Some(last)) if is_clean(last) => (Status::Succeeded, String::new(), vec![last.cite("timestamp")]),
         (_, Some(last)) => {
             let status = &last.status;
             (

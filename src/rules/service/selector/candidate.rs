@@ -52,19 +52,23 @@ impl<'a> Candidate<'a> {
                     .iter()
                     .find(|(other, value)| *value == wanted && !selector.has(other) && names::are_synonyms(key, other))
             };
+            // `checkout-svc` for `checkout`, where the Service and the workload both have that name.
+            let is_affixed = |value: &str| {
+                let name = &service.metadata.name;
+                owner.name == *name
+                    && [value, wanted].contains(&name.as_str())
+                    && value.contains(&**name)
+                    && wanted.contains(&**name)
+            };
             match labels.get(key) {
                 Some(value) if value == wanted => Fit::Equal,
-                Some(value) if similar::is_near_miss(value, wanted) => Fit::Misspelt(value),
+                Some(value) if similar::is_near_miss(value, wanted) || is_affixed(value) => Fit::Misspelt(value),
                 Some(value) => Fit::Different(value),
                 None => renamed().map_or(Fit::Absent, |(other, _)| Fit::Renamed(other)),
             }
         };
-        Self {
-            owner,
-            labels,
-            fits: selector.iter().map(|(key, wanted)| (key, wanted, fit(key, wanted))).collect(),
-            holder,
-        }
+        let fits = selector.iter().map(|(key, wanted)| (key, wanted, fit(key, wanted))).collect();
+        Self { owner, labels, fits, holder }
     }
 
     /// Through a running pod where there is one, since controllers add labels that the template lacks.

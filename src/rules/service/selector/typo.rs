@@ -54,7 +54,7 @@ mod tests {
 
     #[test]
     fn corrects_a_value_or_a_key_and_replays_the_fix() {
-        for selector in ["app: Checkout", "app: chekout", "run: checkout", "pap: checkout"] {
+        for selector in ["app: Checkout", "app: chekout", "app: checkout-svc", "run: checkout", "pap: checkout"] {
             let fix = &selecting(selector).finding(super::CODE.id).fix[0];
             assert_eq!(
                 fix.command.as_deref(),
