@@ -30,7 +30,7 @@ pub struct Listing {
 impl Listing {
     pub fn saw(&mut self, kind: &Str, namespace: &Str) {
         self.objects += 1;
-        if !self.namespaces_by_kind.get(kind).is_some_and(|namespaces| namespaces.last() == Some(namespace)) {
+        if self.namespaces_by_kind.get(kind).is_none_or(|namespaces| namespaces.last() != Some(namespace)) {
             self.namespaces_by_kind.entry(kind.clone()).or_default().insert(namespace.clone());
         }
     }

@@ -201,7 +201,7 @@ fn parse_batch(batch: &mut Batch, file: FileId, file_kind: Option<&str>, limits:
                 let item = item::unreadable(&String::from_utf8_lossy(bytes), piece.line, limits.past_object_size());
                 Parsed::Item { item, origin, in_list }
             }
-            Cut::CutOff => {
+            Cut::Unfinished => {
                 Parsed::CutOff { last: super::identify::salvage(&String::from_utf8_lossy(bytes)), line: piece.line }
             }
         }

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::{Found, Labels, Resource, Selector, in_namespace, similar};
 
 type Label<'a> = (&'a str, &'a str);
+type Namespace<'a, T> = (&'a [Found<T>], OnceLock<Postings<'a, T>>);
 
 /// How many values on each side of a word count as its neighbours.
 const NEIGHBOURS: usize = 24;
@@ -16,7 +17,7 @@ pub struct LabelIndex<'a, T> {
     list: &'a [Found<T>],
     labels: fn(&T) -> &Labels,
     /// By namespace. Each is built on first use, while its objects are in the cache of the thread that needs it.
-    local: HashMap<&'a str, (&'a [Found<T>], OnceLock<Postings<'a, T>>)>,
+    local: HashMap<&'a str, Namespace<'a, T>>,
     global: OnceLock<Postings<'a, T>>,
 }
 

@@ -41,7 +41,7 @@ pub fn timeline(capture: &Capture) -> Result<Frame, input::Error> {
         .text("bound", "`exact`, `at-or-before` or `between`", |entry| entry.when.precision.as_str())
         .time("after", "The earlier bound", |entry| entry.when.after)
         .time("until", "The last repeat", |entry| entry.until)
-        .integer("repeats", "", |entry| i64::try_from(entry.count).ok())
+        .integer("repeats", "", |entry| Some(entry.count))
         .text("level", "`routine`, `info`, `recovery`, `warning` or `critical`", |entry| entry.level.as_str())
         .text("source", "", |entry| entry.source.as_str())
         .text("kind", "Of its subject", |entry| &entry.subject.kind)

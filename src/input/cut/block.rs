@@ -140,7 +140,7 @@ impl Document {
         // kubectl prints `kind` last, so a list that has none yet cannot be over.
         let lacks_tail = self.part != Part::BareItems && self.has_version && self.kind.is_none();
         let (cut, next) = match after.is_none() && (lacks_tail || looks_cut(rest, first.start, indent + 2)) {
-            true => (Cut::CutOff, State::Between),
+            true => (Cut::Unfinished, State::Between),
             false => (Cut::Item { kind: self.item_kind() }, State::Block(self.clone())),
         };
         Some(Step { consumed: end, piece: Some((cut, first.start..end)), next })
@@ -179,7 +179,7 @@ impl Document {
         let end = loop {
             let Some(line) = shallow_line(rest, start, self.indent)? else {
                 if !is_list && looks_cut(rest, 0, self.indent) {
-                    return Step::take(Cut::CutOff, rest.bytes.len(), State::Between);
+                    return Step::take(Cut::Unfinished, rest.bytes.len(), State::Between);
                 }
                 break rest.bytes.len();
             };
@@ -203,7 +203,7 @@ impl Document {
                         return Step::pass(first.start, State::Block(Self { part: Part::Items(first.indent), ..self }));
                     }
                     Some(first) => is_list = first.indent <= self.indent,
-                    None => return Step::take(Cut::CutOff, rest.bytes.len(), State::Between),
+                    None => return Step::take(Cut::Unfinished, rest.bytes.len(), State::Between),
                 },
                 _ => {}
             }

@@ -102,7 +102,7 @@ impl Document {
                 }
             }
         };
-        step.or_else(|| Step::take(Cut::CutOff, rest.bytes.len(), State::Between).filter(|_| rest.is_last))
+        step.or_else(|| Step::take(Cut::Unfinished, rest.bytes.len(), State::Between).filter(|_| rest.is_last))
     }
 
     pub fn is_in_list(&self) -> bool {

@@ -39,7 +39,7 @@ pub enum Cut {
         in_list: bool,
     },
     /// The stream ends in the middle of something, of which this is the last unit.
-    CutOff,
+    Unfinished,
 }
 
 #[derive(Debug)]
@@ -188,7 +188,11 @@ impl<R: Read> Iterator for Cutter<R> {
             let outgrown = || (rest.bytes.len() > self.largest_unit).then(|| self.abandon(rest));
             let Some(step) = self.step(rest).or_else(outgrown) else { break };
             pieces.extend(step.piece.map(|(cut, range)| Piece {
-                cut: if range.len() > self.largest_unit && cut != Cut::CutOff { self.state.oversized() } else { cut },
+                cut: if range.len() > self.largest_unit && cut != Cut::Unfinished {
+                    self.state.oversized()
+                } else {
+                    cut
+                },
                 line: self.line.saturating_add(count_lines(&rest.bytes[..range.start])),
                 range: at + range.start..at + range.end,
             }));
@@ -272,7 +276,7 @@ fn log(rest: Rest, source: &LogSource) -> Option<Step> {
     match memchr::memmem::find(rest.bytes, b"==== END logs for container ") {
         Some(end) => Step::take(Cut::Log(source.clone()), end, State::Between),
         None if !rest.is_last => None,
-        None if rest.bytes.is_empty() => Step::take(Cut::CutOff, 0, State::Between),
+        None if rest.bytes.is_empty() => Step::take(Cut::Unfinished, 0, State::Between),
         None => Step::take(Cut::Log(source.clone()), rest.bytes.len(), State::Log(source.clone())),
     }
 }

@@ -103,7 +103,7 @@ proptest! {
                 let count = cuts.iter().filter(|cut| matches!(cut, Cut::Item { .. })).count();
                 let shown = String::from_utf8_lossy(prefix);
                 prop_assert_eq!(&objects(prefix, NO_LIMIT)[..count], &items[..count], "{}", shown);
-                prop_assert!(count == 0 || count == items.len() || cuts.contains(&Cut::CutOff), "{}", shown);
+                prop_assert!(count == 0 || count == items.len() || cuts.contains(&Cut::Unfinished), "{}", shown);
             }
         }
     }
@@ -155,7 +155,7 @@ fn a_last_document_is_cut_off_only_if_it_lacks_something() {
     assert_eq!(cuts(text.trim_end(), NO_LIMIT), [Cut::Document]);
     for last in ["name", "spec:", "status:", "phase"] {
         let end = text.find(last).unwrap() + last.len();
-        assert_eq!(cuts(&text[..end], NO_LIMIT), [Cut::CutOff], "{last}");
+        assert_eq!(cuts(&text[..end], NO_LIMIT), [Cut::Unfinished], "{last}");
     }
 }
 
@@ -169,5 +169,5 @@ fn a_large_log_comes_in_parts_and_is_never_taken_for_documents() {
     assert!(logs.len() > 1);
     assert_eq!(logs.into_iter().flat_map(|(.., bytes)| bytes).collect::<Vec<_>>(), body.as_bytes());
     assert_eq!(others.into_iter().map(|(cut, ..)| cut).collect::<Vec<_>>(), [Cut::Document]);
-    assert_eq!(cuts(&text[..100], NO_LIMIT).last(), Some(&Cut::CutOff));
+    assert_eq!(cuts(&text[..100], NO_LIMIT).last(), Some(&Cut::Unfinished));
 }

@@ -136,7 +136,7 @@ impl Diff {
         let [in_old, in_new]: [BTreeSet<&str>; 2] =
             [&old, &new].map(|records| records.keys().map(|key| key.0).collect());
         for pair in old.iter().merge_join_by(&new, |old, new| old.0.cmp(new.0)) {
-            let (&(file, name, _), record) = pair.clone().reduce(|_, new| new);
+            let (&(file, name, _), record) = pair.reduce(|_, new| new);
             let subject = Subject::new(file, "", name);
             let (action, fields) = match pair {
                 _ if !in_old.contains(file) || !in_new.contains(file) || !filter.admits(&subject) => continue,

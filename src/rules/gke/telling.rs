@@ -28,8 +28,8 @@ pub fn with_story(mut finding: Finding, upgrade: &Upgrade) -> Finding {
         step.end_evidence.iter().chain(cancel).chain(&step.start_evidence)
     });
     let stage = upgrade.stage().map(|stage| &stage.evidence);
-    let is_shown = |evidence: &_| !finding.evidence.contains(evidence);
-    let proof = ends.chain(stage).chain(&upgrade.evidence).unique().cloned().filter(is_shown).collect_vec();
+    let is_new = |evidence: &&_| !finding.evidence.contains(evidence);
+    let proof = ends.chain(stage).chain(&upgrade.evidence).unique().filter(is_new).cloned().collect_vec();
     let unknown = upgrade.unknown.iter().filter(|_| finding.state == State::Active).cloned().collect_vec();
     nodes(upgrade)
         .into_iter()

@@ -138,7 +138,7 @@ impl Denial {
             let create = format!(
                 "{} {}",
                 kubectl_in(namespace),
-                sh!("create serviceaccount {}", shell::name(&name, "FILL_IN_NAME"))
+                sh!("create serviceaccount {}", shell::name(name, "FILL_IN_NAME"))
             );
             Self::new(
                 format!("ServiceAccount {name} does not exist"),
