@@ -60,9 +60,14 @@ fn interface() -> BTreeSet<String> {
 #[test]
 fn commands_flags_json_fields_and_codes_are_only_ever_added() {
     let (now, pinned) = (interface(), std::fs::read_to_string(in_project(PINNED)).unwrap());
-    let gone = pinned.lines().filter(|line| !now.contains(*line)).collect_vec();
+    let is_built = |line: &&str| {
+        cfg!(feature = "tables") || !line.starts_with("command query ") && !line.starts_with("command export ")
+    };
+    let gone = pinned.lines().filter(is_built).filter(|line| !now.contains(*line)).collect_vec();
     assert!(gone.is_empty(), "released, so they must stay: {gone:#?}");
-    assert_current(PINNED, &now.iter().map(|line| format!("{line}\n")).join(""));
+    if cfg!(feature = "tables") {
+        assert_current(PINNED, &now.iter().map(|line| format!("{line}\n")).join(""));
+    }
 }
 
 #[test]

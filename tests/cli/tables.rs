@@ -15,11 +15,12 @@ fn query(samples: &[&str], sql: &str) -> Value {
 fn the_tables_page_is_current_and_every_table_has_rows() {
     let page = printed(&["query", "--tables"]);
     assert_current("docs/tables.md", &page);
+    // The sample lacks nothing, so another cluster's dump supplies the gaps.
+    let (folder, sample) = (Folder::with(bundle("other", snapshot())), sample("gke-rollback.tar.zst"));
     for table in page.lines().filter_map(|line| line.strip_prefix("## ")) {
-        let rows = query(
-            &["shop.tar.zst", "gke-rollback.tar.zst", "manifests"],
-            &format!("SELECT cluster, snapshot FROM {table}"),
-        );
+        let sql = format!("SELECT cluster, snapshot FROM {table}");
+        let rows: Value =
+            serde_json::from_str(&folder.stdout(&["query", ".", &sample, &sql, "--format", "json"])).unwrap();
         assert!(rows[0]["cluster"].is_string() && rows[0]["snapshot"].is_string(), "{table}");
     }
 }
