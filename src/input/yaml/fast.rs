@@ -4,32 +4,14 @@
 //! does not fully understand is [`Unsure`], and the caller turns to the general parser.
 
 use std::borrow::Cow;
-use std::fmt;
 
 use serde::de::value::{BorrowedStrDeserializer, U128Deserializer};
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::lines::{indent_at, next_in_quotes, next_shallow, next_special};
-use super::scalar::{self, Plain};
+use super::lines::next_shallow;
+use super::reader::{END, Reader, Result, Shape, Unsure};
 use crate::model::shared;
-
-#[derive(Debug, thiserror::Error)]
-#[error("not in kubectl's regular block style")]
-pub struct Unsure;
-
-impl de::Error for Unsure {
-    fn custom<T: fmt::Display>(_: T) -> Self {
-        Self
-    }
-}
-
-type Result<T> = std::result::Result<T, Unsure>;
-
-/// The indent of the end of the text, which closes every block.
-const END: isize = -1;
-/// The general parser refuses a longer key.
-const LONGEST_KEY: usize = 1000;
 
 /// Reads a text that holds one block mapping.
 pub fn from_str<'a, T: de::Deserialize<'a>>(text: &'a str, max_depth: usize) -> Result<T> {
@@ -44,185 +26,11 @@ pub fn from_str<'a, T: de::Deserialize<'a>>(text: &'a str, max_depth: usize) -> 
     if reader.indent == END { Ok(value) } else { Err(Unsure) }
 }
 
-/// Between nodes, `at` is the first content of a line and `indent` its column.
-#[derive(Clone, Copy)]
-struct Reader<'a> {
-    text: &'a str,
-    at: usize,
-    indent: isize,
-    depth_left: usize,
-}
-
-impl<'a> Reader<'a> {
-    #[inline]
-    fn byte(&self, at: usize) -> u8 {
-        self.text.as_bytes().get(at).copied().unwrap_or(b'\n')
-    }
-
-    /// Moves to the first content at or after the line that starts at `start`, and tells whether it was on that line.
-    #[inline]
-    fn enter_line(&mut self, mut start: usize) -> bool {
-        let first = start;
-        while start < self.text.len() {
-            let indent = indent_at(self.text.as_bytes(), start);
-            if !matches!(self.byte(start + indent), b'\n' | b'#') {
-                (self.at, self.indent) = (start + indent, indent as isize);
-                return start == first;
-            }
-            start = self.line_end(start) + 1;
-        }
-        (self.at, self.indent) = (self.text.len(), END);
-        true
-    }
-
-    fn line_end(&self, from: usize) -> usize {
-        memchr::memchr(b'\n', &self.text.as_bytes()[from..]).map_or(self.text.len(), |found| from + found)
-    }
-
-    /// The start of the first line, other than a blank one, that is not deeper than `parent`.
-    #[inline]
-    fn block_end(&self, parent: isize) -> usize {
-        let mut from = self.at;
-        while let Some(start) = next_shallow(self.text.as_bytes(), from, parent.max(0) as usize) {
-            if self.byte(start + indent_at(self.text.as_bytes(), start)) != b'\n' {
-                return start;
-            }
-            from = start;
-        }
-        self.text.len()
-    }
-
-    #[inline]
-    fn at_dash(&self) -> bool {
-        self.byte(self.at) == b'-' && self.byte(self.at + 1) == b' '
-    }
-
-    /// Where the plain text at `at` ends: at the end of its line, or at a colon that makes it a key.
-    #[inline]
-    fn plain_end(&self) -> Result<usize> {
-        let mut at = self.at;
-        loop {
-            at = next_special(self.text.as_bytes(), at);
-            match self.byte(at) {
-                b'\n' => break,
-                b':' if matches!(self.byte(at + 1), b' ' | b'\n') => break,
-                b'#' if at == 0 || self.byte(at - 1) == b' ' => return Err(Unsure),
-                b':' | b'#' => at += 1,
-                _ => at += self.text[at..].chars().next().filter(|&c| scalar::is_ordinary(c)).ok_or(Unsure)?.len_utf8(),
-            }
-        }
-        if at > self.at && self.byte(at - 1) != b' ' { Ok(at) } else { Err(Unsure) }
-    }
-
-    #[inline]
-    fn starts_plain(&self) -> bool {
-        match self.byte(self.at) {
-            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' => true,
-            b'-' => !matches!(self.byte(self.at + 1), b' ' | b'\n'),
-            first => !b" \n?:,[]{}#&*!|>'\"%@`".contains(&first),
-        }
-    }
-
-    /// The key at `at`, and where its colon ends.
-    #[inline]
-    fn key(&self) -> Result<(&'a str, usize)> {
-        let bytes = self.text.as_bytes();
-        let colon = next_special(bytes, self.at);
-        let is_usual = self.byte(self.at).is_ascii_lowercase() && colon - self.at < LONGEST_KEY;
-        match bytes.get(colon.wrapping_sub(1)..colon + 2) {
-            Some([b'!'..=b'~', b':', b' ' | b'\n']) if is_usual => Ok((&self.text[self.at..colon], colon + 1)),
-            _ => self.unusual_key(),
-        }
-    }
-
-    fn unusual_key(&self) -> Result<(&'a str, usize)> {
-        let (key, colon) = if self.starts_plain() {
-            let end = self.plain_end()?;
-            (&self.text[self.at..end], end)
-        } else if self.byte(self.at) == b'"' {
-            let close = self.at + 1 + self.text[self.at + 1..].find('"').ok_or(Unsure)?;
-            let Some(Cow::Borrowed(key)) = scalar::quoted(&self.text[self.at..=close]) else { return Err(Unsure) };
-            (key, close + 1)
-        } else {
-            return Err(Unsure);
-        };
-        let is_key = self.byte(colon) == b':' && matches!(self.byte(colon + 1), b' ' | b'\n');
-        let is_marker = self.indent == 0 && (key.starts_with("---") || key.starts_with("..."));
-        if is_key && !is_marker && key != "<<" && key.len() < LONGEST_KEY { Ok((key, colon + 1)) } else { Err(Unsure) }
-    }
-
-    #[inline]
-    fn plain(&mut self, parent: isize) -> Result<Shape<'a>> {
-        let mut text = Cow::Borrowed(self.plain_line(parent)?);
-        while self.indent > parent {
-            text.to_mut().push(' ');
-            text.to_mut().push_str(self.plain_line(parent)?);
-        }
-        Ok(match scalar::resolve(&text).ok_or(Unsure)? {
-            Plain::Null => Shape::Null,
-            Plain::Bool(value) => Shape::Bool(value),
-            Plain::Unsigned(value) => Shape::Unsigned(value),
-            Plain::Text => Shape::Text(text),
-        })
-    }
-
-    #[inline]
-    fn plain_line(&mut self, parent: isize) -> Result<&'a str> {
-        let (start, end) = (self.at, self.plain_end()?);
-        let is_whole_line = self.byte(end) == b'\n';
-        // A blank line or a comment changes what a continuation line means.
-        let is_regular = self.enter_line(end + 1) || self.indent <= parent;
-        if is_whole_line && is_regular { Ok(&self.text[start..end]) } else { Err(Unsure) }
-    }
-
-    /// Takes a double-quoted text on one line that has no escapes, such as a time.
-    #[inline]
-    fn simply_quoted(&mut self, parent: isize) -> Option<&'a str> {
-        let (start, mut after) = (self.at + 1, *self);
-        let close = (self.byte(self.at) == b'"').then(|| next_in_quotes(self.text.as_bytes(), start))?;
-        let is_whole = self.byte(close) == b'"' && self.byte(close + 1) == b'\n' && after.enter_line(close + 2);
-        (is_whole && after.indent <= parent).then(|| {
-            *self = after;
-            &self.text[start..close]
-        })
-    }
-
-    fn other_scalar(&mut self, parent: isize) -> Result<Shape<'a>> {
-        if let Some(text) = self.simply_quoted(parent) {
-            return Ok(Shape::Text(text.into()));
-        }
-        let end = self.block_end(parent);
-        let text = &self.text[self.at..end];
-        let shape = match text.trim_end_matches([' ', '\n']) {
-            "{}" => Shape::EmptyMap,
-            "[]" => Shape::EmptySeq,
-            quoted if quoted.starts_with(['"', '\'']) => Shape::Text(scalar::quoted(quoted).ok_or(Unsure)?),
-            _ => {
-                let (header, body) = text.split_once('\n').ok_or(Unsure)?;
-                Shape::Text(scalar::literal(header, body, parent as usize).ok_or(Unsure)?.into())
-            }
-        };
-        self.enter_line(end);
-        Ok(shape)
-    }
-}
-
 #[derive(Clone, Copy, PartialEq)]
 enum Place {
     Root,
     AfterColon,
     AfterDash,
-}
-
-enum Shape<'a> {
-    Map,
-    Seq,
-    EmptyMap,
-    EmptySeq,
-    Null,
-    Bool(bool),
-    Unsigned(u64),
-    Text(Cow<'a, str>),
 }
 
 /// A value that has not been read yet.

@@ -4,6 +4,7 @@ pub mod fast;
 pub mod general;
 pub mod lines;
 pub mod outline;
+mod reader;
 mod scalar;
 #[cfg(test)]
 mod tests;
