@@ -14,29 +14,33 @@ use generate::Shape;
 use wait4::Wait4;
 
 const INQUEST: &str = env!("CARGO_BIN_EXE_inquest");
-const RUNS: usize = 5;
+const RUNS: usize = 9;
 
 struct Cost {
     seconds: f64,
     mebibytes: u64,
 }
 
-/// The run with the median time.
-fn measure(command: &mut Command, runs: usize) -> anyhow::Result<Cost> {
-    let mut costs = Vec::new();
+fn run(command: &mut Command) -> anyhow::Result<Cost> {
+    let start = Instant::now();
+    let child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+    let used = child.with_context(|| format!("cannot run {command:?}"))?.wait4()?;
+    ensure!(used.status.success(), "{command:?} failed");
+    Ok(Cost { seconds: start.elapsed().as_secs_f64(), mebibytes: used.rusage.maxrss >> 20 })
+}
+
+/// Each command's run with the median time. They take turns, so that a busy spell of the machine slows them alike.
+fn measure<const N: usize>(mut commands: [&mut Command; N], runs: usize) -> anyhow::Result<[Cost; N]> {
+    let mut costs = [const { Vec::new() }; N];
     for _ in 0..runs {
-        let start = Instant::now();
-        let used = command
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()
-            .with_context(|| format!("cannot run {command:?}"))?
-            .wait4()?;
-        ensure!(used.status.success(), "{command:?} failed");
-        costs.push(Cost { seconds: start.elapsed().as_secs_f64(), mebibytes: used.rusage.maxrss >> 20 });
+        for (command, costs) in commands.iter_mut().zip(&mut costs) {
+            costs.push(run(command)?);
+        }
     }
-    costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-    Ok(costs.swap_remove(runs / 2))
+    Ok(costs.map(|mut costs| {
+        costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        costs.swap_remove(runs / 2)
+    }))
 }
 
 fn inquest(verb: &str, bundle: &Path) -> Command {
@@ -64,8 +68,8 @@ fn ratios(shapes: &[(&str, Shape)], folder: &Path) -> anyhow::Result<()> {
     println!("\n| Input | Unpacked | `zstd -t` | `analyze` | Ratio | Peak memory |\n|---|---|---|---|---|---|");
     for (name, shape) in shapes {
         let (bundle, megabytes) = prepare(*shape, folder)?;
-        let floor = measure(Command::new("zstd").arg("-t").arg(&bundle), RUNS)?.seconds;
-        let Cost { seconds, mebibytes } = measure(&mut inquest("analyze", &bundle), RUNS)?;
+        let [Cost { seconds: floor, .. }, Cost { seconds, mebibytes }] =
+            measure([Command::new("zstd").arg("-t").arg(&bundle), &mut inquest("analyze", &bundle)], RUNS)?;
         println!(
             "| {name} | {megabytes} MB | {floor:.2} s | {seconds:.2} s | {:.1}x | {mebibytes} MiB |",
             seconds / floor
@@ -77,14 +81,14 @@ fn ratios(shapes: &[(&str, Shape)], folder: &Path) -> anyhow::Result<()> {
 fn threads(folder: &Path) -> anyhow::Result<()> {
     let (bundle, _) = prepare(Shape::of(15_000), folder)?;
     println!("\n| 15,000 pods | Time | Peak memory |\n|---|---|---|");
-    let baseline = measure(Command::new(std::env::current_exe()?).arg("--plain-serde-yaml").arg(&bundle), 1)?;
+    let baseline = run(Command::new(std::env::current_exe()?).arg("--plain-serde-yaml").arg(&bundle))?;
     println!(
         "| `serde_yaml` on each whole file, parsing only | {:.2} s | {} MiB |",
         baseline.seconds, baseline.mebibytes
     );
     let cores = std::thread::available_parallelism()?.get();
     for threads in (0..).map(|power| 1 << power).take_while(|&threads| threads <= cores) {
-        let cost = measure(inquest("analyze", &bundle).arg(format!("--threads={threads}")), RUNS)?;
+        let [cost] = measure([inquest("analyze", &bundle).arg(format!("--threads={threads}"))], RUNS)?;
         println!("| `analyze --threads {threads}` | {:.2} s | {} MiB |", cost.seconds, cost.mebibytes);
     }
     Ok(())
@@ -115,8 +119,9 @@ fn growth(folder: &Path) -> anyhow::Result<()> {
     for (name, shape) in cases {
         let costs = |scale: usize| -> anyhow::Result<[Cost; 3]> {
             let (bundle, _) = prepare(shape(scale), folder)?;
-            let report = measure(inquest("report", &bundle).arg("-o").arg(folder.join("report.html")), 1)?;
-            Ok([measure(&mut inquest("analyze", &bundle), 1)?, measure(&mut inquest("timeline", &bundle), 1)?, report])
+            let [mut analyze, mut timeline, mut report] =
+                ["analyze", "timeline", "report"].map(|verb| inquest(verb, &bundle));
+            measure([&mut analyze, &mut timeline, report.arg("-o").arg(folder.join("report.html"))], 3)
         };
         let cell = |(quarter, full): (Cost, Cost)| {
             format!("{:.1} s ({:.1}x), {} MiB", full.seconds, full.seconds / quarter.seconds, full.mebibytes)
