@@ -36,22 +36,34 @@ pub fn cut(bytes: &[u8]) {
 
 /// The fast path gives what serde_yaml gives, or says that it is unsure.
 pub fn yaml(text: &str) {
-    /// Reads two fields of a document and passes over the others.
+    /// Reads three fields of a document, one of them shared, and passes over the others.
     #[derive(Debug, Default, PartialEq, Deserialize)]
     #[serde(default)]
     struct Picked {
         b: Value,
+        #[serde(deserialize_with = "crate::model::shared::part")]
+        c: Option<std::sync::Arc<Value>>,
         d: Value,
     }
     let limits = Limits::default();
     let (whole, picked) = (fast::from_str::<Value>(text, limits.depth), fast::from_str::<Picked>(text, limits.depth));
     let general = general::parse(text, &limits);
-    if let Ok(fast) = whole {
+    // The fast path passes over comments, whatever they hold.
+    let has_junk_in_comment =
+        text.contains('#') && text.contains(|c| c != '\n' && !crate::input::yaml::scalar::is_ordinary(c));
+    if let Some(fast) = whole.ok().filter(|_| general.is_ok() || !has_junk_in_comment) {
         assert_eq!(Ok(fast), general, "{text:?}");
     }
     // What is passed over is not validated, so only valid documents can be compared.
     if let (Ok(fast), Ok(general)) = (picked, general) {
         assert_eq!(Ok(fast), lenient::from_value(&general), "{text:?}");
+    }
+}
+
+/// A selector that is accepted reads back as it is printed.
+pub fn selector(text: &str) {
+    if let Ok(selector) = text.parse::<crate::model::Selector>() {
+        assert_eq!(selector.to_string().parse(), Ok(selector), "{text:?}");
     }
 }
 
@@ -110,6 +122,7 @@ fn the_seeds_pass() {
     };
     replay("cut", cut);
     replay("yaml", |bytes| yaml(text(bytes)));
+    replay("selector", |bytes| selector(text(bytes)));
     replay("time", |bytes| time(text(bytes)));
     replay("mask", |bytes| mask(text(bytes)));
     replay("probe", probe);

@@ -89,7 +89,7 @@ impl Document {
     pub fn step(&self, rest: Rest) -> Option<Step> {
         let step = match self {
             Self::Start => start(rest.bytes),
-            Self::Items { kind, is_bare } => self.item(rest.bytes, kind, *is_bare),
+            Self::Items { kind, is_bare } => self.item(rest, kind, *is_bare),
             Self::Tail { kind } => Scan { depth: 1, ..Scan::default() }
                 .finish(rest.bytes, 0)
                 .map(|end| list_end(kind.clone().or_else(|| stated_kind(&rest.bytes[..end])), end)),
@@ -116,7 +116,8 @@ impl Document {
         (bytes.len(), State::Flow(Self::Dropping { scan, then }))
     }
 
-    fn item(&self, bytes: &[u8], kind: &Option<Str>, is_bare: bool) -> Option<Step> {
+    fn item(&self, rest: Rest, kind: &Option<Str>, is_bare: bool) -> Option<Step> {
+        let bytes = rest.bytes;
         let start = Scan::default().next_bracket(bytes, 0)?;
         match bytes[start] {
             b']' if is_bare => Some(list_end(None, start + 1)),
@@ -124,7 +125,7 @@ impl Document {
                 Step::pass(start + usize::from(bytes[start] == b']'), State::Flow(Self::Tail { kind: kind.clone() }))
             }
             _ => {
-                let end = pretty_end(bytes, start).or_else(|| Scan::default().finish(bytes, start))?;
+                let end = pretty_end(rest, start)?.or_else(|| Scan::default().finish(bytes, start))?;
                 Some(Step {
                     consumed: end,
                     piece: Some((Cut::Item { kind: kind.clone() }, start..end)),
@@ -162,13 +163,17 @@ fn start(bytes: &[u8]) -> Option<Step> {
 }
 
 /// The end of a pretty-printed object, found by indentation. This is quicker than matching brackets,
-/// and a stray quote inside the object cannot swallow the objects after it.
-fn pretty_end(bytes: &[u8], start: usize) -> Option<usize> {
+/// and a stray quote inside the object cannot swallow the objects after it. `None` asks for more.
+fn pretty_end(Rest { bytes, is_last, .. }: Rest, start: usize) -> Option<Option<usize>> {
     let indent = bytes[..start].iter().rev().take_while(|&&byte| byte == b' ').count();
     let is_alone =
         indent > 0 && bytes[..start - indent].ends_with(b"\n") && matches!(bytes[start..], [b'{', b'\n' | b'\r', ..]);
-    let closing = next_shallow(bytes, start, indent).filter(|_| is_alone)?;
-    (indent_at(bytes, closing) == indent && bytes.get(closing + indent) == Some(&b'}')).then_some(closing + indent + 1)
+    if !is_alone {
+        return Some(None);
+    }
+    let Some(closing) = next_shallow(bytes, start, indent) else { return is_last.then_some(None) };
+    let is_closed = indent_at(bytes, closing) == indent && bytes.get(closing + indent) == Some(&b'}');
+    Some(is_closed.then_some(closing + indent + 1))
 }
 
 fn list_end(kind: Option<Str>, consumed: usize) -> Step {

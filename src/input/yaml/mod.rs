@@ -5,7 +5,7 @@ pub mod general;
 pub mod lines;
 pub mod outline;
 mod reader;
-mod scalar;
+pub mod scalar;
 #[cfg(test)]
 mod tests;
 
