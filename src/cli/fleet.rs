@@ -28,9 +28,13 @@ impl Fleet {
             !loaded.snapshots().is_empty(),
             "nothing was known yet at that time; `inquest inspect` lists the snapshots"
         );
-        for gap in loaded.snapshots().iter().flat_map(|snapshot| &snapshot.gaps).filter(|gap| gap.damage).take(10) {
-            output::note(format_args!("damaged: {}: {}", gap.about, gap.reason));
-        }
+        loaded
+            .snapshots()
+            .iter()
+            .flat_map(|snapshot| &snapshot.gaps)
+            .filter(|gap| gap.damage)
+            .take(10)
+            .for_each(output::note_damage);
         let clusters = loaded.clusters();
         let mut unsorted = loaded.dossier.snapshots.drain(..).map(Some).collect_vec();
         let members = clusters.iter().flat_map(|(_, members)| members);

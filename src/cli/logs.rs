@@ -69,9 +69,7 @@ impl Args {
             output::note(format_args!("Showing container {} of pod {}.", log.source.container, log.source.pod));
         }
         let path = &loaded.dossier.file(log.origin.file).path;
-        for gap in snapshot.gaps.iter().filter(|gap| gap.damage && gap.about == *path) {
-            output::note(format_args!("damaged: {}: {}", gap.about, gap.reason));
-        }
+        snapshot.gaps.iter().filter(|gap| gap.damage && gap.about == *path).for_each(output::note_damage);
         output::to_stdout(|out| {
             let mut outcome = Ok(());
             let copy = |_, reader: &mut dyn Read| outcome = self.copy(reader, out, loaded.limits.object_size);

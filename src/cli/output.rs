@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 
+use crate::model::Gap;
 use crate::render::terminal::{Page, inert};
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -37,6 +38,11 @@ fn finish(mut out: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<
 /// Progress and warnings, on stderr.
 pub fn note(message: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "{}", inert(&message.to_string()));
+}
+
+/// For outputs that have no place of their own for damage.
+pub fn note_damage(gap: &Gap) {
+    note(format_args!("damaged: {}: {}", gap.about, gap.reason));
 }
 
 /// Refuses an output path that is an input, or that would replace a file inside one.

@@ -64,9 +64,7 @@ impl Args {
             analysis.keep_with_causes("namespace", "outside the namespace", |finding| filter.admits(&finding.subject));
         }
         let status = self.judging.judge(&mut analysis, self.fail_on)?;
-        for gap in analysis.gaps.iter().filter(|gap| gap.damage).take(10) {
-            output::note(format_args!("damaged: {}: {}", gap.about, gap.reason));
-        }
+        analysis.gaps.iter().filter(|gap| gap.damage).take(10).for_each(output::note_damage);
         let mut facts =
             Postmortem::new(loaded.snapshots(), analysis, &notes, &filter).context("the inputs hold no snapshot")?;
         loaded.quote(facts.evidence_mut())?;

@@ -120,9 +120,7 @@ impl Args {
         }
         if self.format == Format::Csv {
             timeline.entries.iter_mut().for_each(|entry| entry.evidence.truncate(1));
-            for gap in timeline.gaps.iter().filter(|gap| gap.damage) {
-                output::note(format_args!("damaged: {}: {}", gap.about, gap.reason));
-            }
+            timeline.gaps.iter().filter(|gap| gap.damage).for_each(output::note_damage);
         }
         if self.verbose || self.format != Format::Text {
             loaded.quote(timeline.evidence_mut())?;

@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use serde_json::{Map, Value};
 
 use super::{Tally, lines, names, pattern};
-
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+use crate::model::LAST_APPLIED;
 
 /// Masks a value that stands under `key`. The elements of a list stand under the list's key.
 pub fn mask(value: &mut Value, key: &str, tally: &mut Tally) {
