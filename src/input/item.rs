@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
+use twox_hash::XxHash3_64;
 
 use super::form::Form;
 pub use super::form::KindHints;
@@ -79,7 +80,7 @@ objects! {
 impl AnyFound {
     /// An object that was put together from pasted text, and shows only the fields that are `known`.
     pub fn pasted(kind: &str, mut body: Value, origin: Origin, known: Known) -> Result<Self, String> {
-        let from = Provenance { origin, fingerprint: xxhash_rust::xxh3::xxh3_64(body.to_string().as_bytes()) };
+        let from = Provenance { origin, fingerprint: XxHash3_64::oneshot(body.to_string().as_bytes()) };
         body["metadata"]["pasted"] = true.into();
         let mut object = Self::read(Form::Tree(&body), kind, from)?;
         if let (Self::Other(other), true) = (&mut object, keeps_body(kind)) {
@@ -138,7 +139,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn parse(&mut self, text: &str, origin: Origin, hints: KindHints) -> Item {
-        let from = Provenance { origin, fingerprint: xxhash_rust::xxh3::xxh3_64(text.as_bytes()) };
+        let from = Provenance { origin, fingerprint: XxHash3_64::oneshot(text.as_bytes()) };
         if let Some(object) = directly(text, from, hints, self.limits) {
             self.failures = 0;
             return Item::Live(object);

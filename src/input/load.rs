@@ -140,7 +140,7 @@ impl Loader<'_, '_> {
 
     fn push(&mut self, pending: Pending) {
         self.queue.push_back(pending);
-        while (self.queue.len() > 8 * rayon::current_num_threads() || self.in_flight > MAX_BYTES_IN_FLIGHT)
+        while (self.queue.len() > 4 * rayon::current_num_threads() || self.in_flight > MAX_BYTES_IN_FLIGHT)
             && self.take_oldest()
         {}
     }

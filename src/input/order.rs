@@ -1,7 +1,9 @@
 //! The order of a snapshot's objects, and the newest time among them.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use rayon::prelude::*;
 
@@ -24,10 +26,20 @@ type Newness = (bool, Option<u64>);
 
 /// Not generic, because a parallel sort is a great deal of code to compile for each type of object.
 fn kept_in_order(keys: Vec<(Key, Reverse<Newness>)>) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..keys.len()).collect();
-    order.par_sort_by_key(|&index| &keys[index]);
-    order.dedup_by_key(|index| keys[*index].0);
-    order
+    // Sorted one at a time, a namespace's objects stay in the cache.
+    let mut namespaces: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    for (namespace, run) in &(0..keys.len()).chunk_by(|&index| keys[index].0.0) {
+        namespaces.entry(namespace).or_default().extend(run);
+    }
+    let mut orders = namespaces.into_values().collect_vec();
+    orders.par_iter_mut().for_each(|order| {
+        order.par_sort_by_key(|&index| {
+            let ((_, name, kind, group), newness) = keys[index];
+            (name, kind, group, newness)
+        });
+        order.dedup_by_key(|index| keys[*index].0);
+    });
+    orders.concat()
 }
 
 fn key<T: Resource>(object: &Found<T>) -> Key<'_> {

@@ -6,11 +6,13 @@ use itertools::Itertools;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{List, Shared, Str, shared};
+use super::pool::has_pool;
+use super::{List, Pooled, Str, shared};
 
 /// A string map sorted by key: labels, annotations, a Service's selector or a resource list.
 #[derive(Debug, Default, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Labels(Shared<(Str, Str)>);
+pub struct Labels(Pooled<(Str, Str)>);
+has_pool!((Str, Str));
 
 impl Labels {
     pub fn get(&self, key: &str) -> Option<&str> {
@@ -45,7 +47,7 @@ impl Labels {
             pairs.sort_by(|a, b| a.0.cmp(&b.0));
             pairs.dedup_by(|a, b| a.0 == b.0);
         }
-        Self(Shared::pooled(pairs))
+        Self(pairs.into())
     }
 }
 
@@ -69,7 +71,7 @@ impl Serialize for Labels {
 
 impl<'de> Deserialize<'de> for Labels {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Shared::read_as(deserializer, |Pairs(pairs)| Labels::sorted(pairs).0).map(Self)
+        shared::part_from(deserializer, |Pairs(pairs)| Self::sorted(pairs))
     }
 }
 

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::{Labels, List, Shared, Str, shared};
+use super::{Labels, List, Str, shared};
 
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -22,7 +22,8 @@ pub struct Meta {
     pub deletion_timestamp: Option<Timestamp>,
     pub labels: Labels,
     pub annotations: Labels,
-    pub owner_references: Shared<Reference>,
+    #[serde(deserialize_with = "shared::part")]
+    pub owner_references: List<Reference>,
     pub finalizers: List<Str>,
     pub managed_fields: List<Write>,
     /// kubectl printed it as a row or a description, which has no UID.

@@ -20,12 +20,14 @@ pub mod label_names;
 pub mod label_syntax;
 mod labels;
 pub mod lenient;
+mod list;
 mod meta;
 mod node;
 mod other;
 mod pasted;
 mod pod;
 mod policy;
+mod pool;
 mod port;
 pub mod quantity;
 mod reason;
@@ -54,16 +56,17 @@ pub use history::*;
 pub use known::*;
 pub use label_index::*;
 pub use labels::*;
+pub use list::List;
 pub use meta::*;
 pub use node::*;
 pub use other::*;
 pub use pasted::*;
 pub use pod::*;
 pub use policy::*;
+pub use pool::Pooled;
 pub use port::*;
 pub use reason::*;
 pub use service::*;
-pub use shared::Shared;
 pub use small_kinds::*;
 pub use snapshot::*;
 pub use subject::*;
@@ -79,6 +82,3 @@ pub const RECENT: i64 = 900;
 
 /// A string that keeps up to 24 bytes inline, which covers most names, keys and label values.
 pub type Str = compact_str::CompactString;
-
-/// A list without spare capacity.
-pub type List<T> = Box<[T]>;

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Condition, Labels, List, Meta, Port, Protocol, Reference, Shared, Str, resource};
+use super::{Condition, Labels, List, Meta, Port, Protocol, Reference, Str, resource, shared};
 
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default)]
@@ -33,7 +33,8 @@ impl Service {
 pub struct ServiceSpec {
     pub r#type: Str,
     pub selector: Labels,
-    pub ports: Shared<ServicePort>,
+    #[serde(deserialize_with = "shared::part")]
+    pub ports: List<ServicePort>,
     #[serde(rename = "clusterIP")]
     pub cluster_ip: Str,
     pub ip_families: List<Str>,

@@ -5,101 +5,46 @@
 use std::any::Any;
 use std::cell::RefCell;
 use std::fmt;
-use std::hash::{BuildHasher, Hash};
 use std::marker::PhantomData;
-use std::ops::Deref;
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
-use foldhash::quality::RandomState;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
+use twox_hash::XxHash3_128;
 
-use super::{List, Str};
+use super::Str;
+use super::pool::Pool;
 
-type Erased = Arc<dyn Any + Send + Sync>;
-
-/// A list that is cheap to clone.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Shared<T>(Option<Arc<List<T>>>);
-
-impl<T> Shared<T> {
-    pub fn new(items: Vec<T>) -> Self {
-        Self((!items.is_empty()).then(|| Arc::new(items.into())))
-    }
+/// For `deserialize_with`: a part that is cheap to clone, shared with objects that had the same text a moment ago.
+pub fn part<'de, T: Deserialize<'de> + Clone + Any, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
+    part_from(deserializer, |part: T| part)
 }
 
-impl<T: Hash + Any + Send + Sync> Shared<T> {
-    /// The one copy of these items, which is kept for the rest of the run.
-    pub fn pooled(items: Vec<T>) -> Self {
-        static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
-        if items.is_empty() {
-            return Self(None);
-        }
-        // Comparing the items too would cost a cache miss for each. The seed is random, so no input can aim at a collision.
-        let hash = HASHER.hash_one(&items).into();
-        Self(Some(Memory::Lasting.recall(hash).unwrap_or_else(|| Memory::Lasting.keep(hash, Arc::new(items.into())))))
-    }
-
-    /// For `deserialize_with`, where equal values seldom have equal text.
-    pub fn read_pooled<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error>
-    where
-        T: Deserialize<'de>,
-    {
-        Vec::deserialize(deserializer).map(Self::pooled)
-    }
+/// As [`part`], for one that is made of an `R`.
+pub fn part_from<'de, R: Deserialize<'de>, T: Clone + Any, D: Deserializer<'de>>(
+    deserializer: D,
+    finish: impl FnOnce(R) -> T,
+) -> Result<T, D::Error> {
+    deserializer.deserialize_newtype_struct(HASHED, Remembering { memory: Recent, finish, read: PhantomData })
 }
 
-impl<T: Any + Send + Sync> Shared<T> {
-    /// Reads an `R` and makes the list of it, unless the same text was read a moment ago.
-    pub fn read_as<'de, R: Deserialize<'de>, D: Deserializer<'de>>(
-        deserializer: D,
-        finish: impl FnOnce(R) -> Self,
-    ) -> Result<Self, D::Error> {
-        remembered(deserializer, Memory::Recent, |read| finish(read).0).map(Self)
-    }
-}
-
-impl<'de, T: Deserialize<'de> + Any + Send + Sync> Deserialize<'de> for Shared<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::read_as(deserializer, Self::new)
-    }
-}
-
-impl<T> Default for Shared<T> {
-    fn default() -> Self {
-        Self(None)
-    }
-}
-
-impl<T> Deref for Shared<T> {
-    type Target = [T];
-
-    fn deref(&self) -> &[T] {
-        self.0.as_ref().map_or(&[], |items| items)
-    }
-}
-
-impl<'a, T> IntoIterator for &'a Shared<T> {
-    type Item = &'a T;
-    type IntoIter = std::slice::Iter<'a, T>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.iter()
-    }
-}
-
-impl<T: fmt::Debug> fmt::Debug for Shared<T> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        (**self).fmt(f)
-    }
+/// A part that is shared with any earlier object that had the same text.
+pub fn lasting_part<'de, T: Deserialize<'de> + Clone, D: Deserializer<'de>>(
+    deserializer: D,
+    pool: &Pool<T>,
+) -> Result<T, D::Error> {
+    let remembering = Remembering { memory: pool, finish: |part: T| part, read: PhantomData };
+    deserializer.deserialize_newtype_struct(HASHED, remembering)
 }
 
 /// A text of which there are few different ones. Threads would contend for one copy, so each has its own.
 pub fn frequent(text: &str) -> Arc<String> {
-    let hash = xxhash_rust::xxh3::xxh3_128(text.as_bytes());
-    Memory::Recent.recall(hash).unwrap_or_else(|| Memory::Recent.keep(hash, Arc::new(text.into())))
+    let hash = XxHash3_128::oneshot(text.as_bytes());
+    Recent.recall(hash).unwrap_or_else(|| Recent.keep(hash, Arc::new(text.into())))
 }
+
+const MOST_KEYS: usize = 1024;
 
 /// The key of a label or an annotation. Most are too long to be held inline, and there are few different ones.
 pub struct Key(pub Str);
@@ -126,7 +71,7 @@ impl Visitor<'_> for Key {
             if let Some(&known) = keys.get(text) {
                 return Some(known);
             }
-            let new: &'static str = (keys.len() < SLOTS).then(|| String::from(text).leak())?;
+            let new: &'static str = (keys.len() < MOST_KEYS).then(|| String::from(text).leak())?;
             keys.insert(new);
             Some(new)
         };
@@ -135,106 +80,73 @@ impl Visitor<'_> for Key {
     }
 }
 
-/// For `deserialize_with`: an optional part, shared with objects that had the same text a moment ago.
-pub fn part<'de, T, D>(deserializer: D) -> Result<Option<Arc<T>>, D::Error>
-where
-    T: Deserialize<'de> + Any + Send + Sync,
-    D: Deserializer<'de>,
-{
-    remembered(deserializer, Memory::Recent, |part| part)
-}
-
-/// For `deserialize_with`: a part that is shared with any earlier object that had the same text.
-pub fn lasting_part<'de, T, D>(deserializer: D) -> Result<Arc<T>, D::Error>
-where
-    T: Deserialize<'de> + Default + Any + Send + Sync,
-    D: Deserializer<'de>,
-{
-    remembered(deserializer, Memory::Lasting, |part| part).map(Option::unwrap_or_default)
-}
-
 /// A deserializer may answer a newtype of this name with a sequence: a hash of the value's text, then the value, which
 /// need not be asked for. Others answer as they do for any newtype.
 pub const HASHED: &str = "text hash, then value";
 
-#[derive(Clone, Copy)]
-enum Memory {
-    /// A few slots for each thread. The pods of a workload follow each other in a dump, so they catch most repeats.
-    Recent,
-    /// For all threads, and for the rest of the run.
-    Lasting,
+trait Memory<T> {
+    fn recall(&self, hash: u128) -> Option<T>;
+    fn keep(&self, hash: u128, part: T) -> T;
 }
 
-const SLOTS: usize = 1024;
-/// Enough that threads seldom wait for each other.
-const SHARDS: usize = 64;
+/// A few slots for each thread. The pods of a workload follow each other in a dump, so they catch most repeats.
+struct Recent;
+
+const SLOTS: usize = 512;
+
+type Slot = Option<(u128, Box<dyn Any>)>;
 
 thread_local! {
-    static RECENT: RefCell<Vec<Option<(u128, Erased)>>> = RefCell::new(vec![None; SLOTS]);
+    static RECENT: RefCell<[Slot; SLOTS]> = const { RefCell::new([const { None }; SLOTS]) };
 }
 
-fn shard(hash: u128) -> MutexGuard<'static, HashMap<u64, Erased>> {
-    static LASTING: LazyLock<[Mutex<HashMap<u64, Erased>>; SHARDS]> =
-        LazyLock::new(|| std::array::from_fn(|_| Mutex::default()));
-    LASTING[hash as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-impl Memory {
-    fn recall<T: Any + Send + Sync>(self, hash: u128) -> Option<Arc<T>> {
-        let known = match self {
-            Self::Recent => RECENT.with_borrow(|recent| {
-                recent[hash as usize % SLOTS].as_ref().filter(|(own, _)| *own == hash).map(|(_, part)| part.clone())
-            }),
-            Self::Lasting => shard(hash).get(&(hash as u64)).cloned(),
-        };
-        known?.downcast().ok()
+impl<T: Clone + Any> Memory<T> for Recent {
+    fn recall(&self, hash: u128) -> Option<T> {
+        RECENT.with_borrow(|recent| {
+            recent[hash as usize % SLOTS].as_ref().filter(|(own, _)| *own == hash)?.1.downcast_ref().cloned()
+        })
     }
 
-    fn keep<T: Any + Send + Sync>(self, hash: u128, part: Arc<T>) -> Arc<T> {
-        match self {
-            Self::Recent => RECENT.with_borrow_mut(|recent| recent[hash as usize % SLOTS] = Some((hash, part.clone()))),
-            Self::Lasting => drop(shard(hash).insert(hash as u64, part.clone())),
-        }
+    fn keep(&self, hash: u128, part: T) -> T {
+        RECENT.with_borrow_mut(|recent| recent[hash as usize % SLOTS] = Some((hash, Box::new(part.clone()))));
         part
     }
 }
 
-fn remembered<'de, R: Deserialize<'de>, T: Any + Send + Sync, D: Deserializer<'de>>(
-    deserializer: D,
-    memory: Memory,
-    finish: impl FnOnce(R) -> Option<Arc<T>>,
-) -> Result<Option<Arc<T>>, D::Error> {
-    deserializer.deserialize_newtype_struct(HASHED, Remembering { memory, finish, read: PhantomData })
+impl<T: Clone> Memory<T> for &Pool<T> {
+    fn recall(&self, hash: u128) -> Option<T> {
+        self.get(hash as u64)
+    }
+
+    fn keep(&self, hash: u128, part: T) -> T {
+        self.get_or_insert(hash as u64, || part)
+    }
 }
 
-struct Remembering<F, R> {
-    memory: Memory,
+struct Remembering<M, F, R> {
+    memory: M,
     finish: F,
     read: PhantomData<R>,
 }
 
-impl<'de, R, T, F> Visitor<'de> for Remembering<F, R>
-where
-    R: Deserialize<'de>,
-    T: Any + Send + Sync,
-    F: FnOnce(R) -> Option<Arc<T>>,
-{
-    type Value = Option<Arc<T>>;
+impl<'de, M: Memory<T>, F: FnOnce(R) -> T, R: Deserialize<'de>, T> Visitor<'de> for Remembering<M, F, R> {
+    type Value = T;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(HASHED)
     }
 
-    fn visit_newtype_struct<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
+    fn visit_newtype_struct<D: Deserializer<'de>>(self, deserializer: D) -> Result<T, D::Error> {
         R::deserialize(deserializer).map(self.finish)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut pair: A) -> Result<Self::Value, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut pair: A) -> Result<T, A::Error> {
         let hash: u128 = pair.next_element()?.ok_or_else(|| Error::custom(HASHED))?;
-        match self.memory.recall(hash) {
-            None => Ok(pair.next_element()?.and_then(self.finish).map(|part| self.memory.keep(hash, part))),
-            known => Ok(known),
+        if let Some(known) = self.memory.recall(hash) {
+            return Ok(known);
         }
+        let read = pair.next_element()?.ok_or_else(|| Error::custom(HASHED))?;
+        Ok(self.memory.keep(hash, (self.finish)(read)))
     }
 }
 

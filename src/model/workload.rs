@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::pool::Pool;
 use super::{Condition, Labels, List, Meta, PodSpec, Selector, Str, resource, shared};
 
 /// A Deployment, StatefulSet, DaemonSet, ReplicaSet, ReplicationController, Job or CronJob.
@@ -65,9 +66,14 @@ struct JobTemplate {
 #[serde(default)]
 pub struct PodTemplate {
     pub metadata: TemplateMeta,
-    /// A Deployment's is printed again in its ReplicaSet.
-    #[serde(deserialize_with = "shared::lasting_part")]
+    #[serde(deserialize_with = "template_spec")]
     pub spec: Arc<PodSpec>,
+}
+
+/// A Deployment's is printed again in its ReplicaSet.
+fn template_spec<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Arc<PodSpec>, D::Error> {
+    static SPECS: Pool<Arc<PodSpec>> = Pool::new();
+    shared::lasting_part(deserializer, &SPECS)
 }
 
 #[derive(Debug, Default, Clone, Deserialize)]

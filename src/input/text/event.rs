@@ -59,7 +59,7 @@ impl Events {
     ) -> View {
         let (kind, namespace, name) = about;
         let words = [kind, row.reason].into_iter().chain(row.message.split_whitespace());
-        let hash = words.fold(0, |hash, word| xxhash_rust::xxh3::xxh3_64_with_seed(word.as_bytes(), hash));
+        let hash = words.fold(0, |hash, word| twox_hash::XxHash3_64::oneshot_with_seed(hash, word.as_bytes()));
         let stem = Str::from(format!("{name}.{:012x}", hash >> 16));
         let earlier = self.seen.entry((namespace.into(), stem.clone())).or_default();
         let is_global = kinds::named(kind).is_some_and(|kind| !kind.namespaced);

@@ -29,7 +29,7 @@ pub fn selector(text: &str) -> Option<Value> {
             ("In", [value]) if !text.contains(&format!("{} in", clause.key)) => {
                 equal.insert(clause.key.to_string(), value.as_str().into());
             }
-            _ => others.push(json!({"key": clause.key, "operator": clause.operator, "values": clause.values})),
+            _ => others.push(json!({"key": clause.key, "operator": clause.operator, "values": *clause.values})),
         }
     }
     let parts = [

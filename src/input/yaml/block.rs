@@ -174,7 +174,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The key at `at`, and where its colon ends.
-    #[inline]
+    #[inline(always)]
     fn key(&self) -> Result<(&'a str, usize)> {
         let bytes = self.text.as_bytes();
         let colon = next_special(bytes, self.at);
@@ -185,6 +185,7 @@ impl<'a> Reader<'a> {
         }
     }
 
+    #[inline(never)]
     fn unusual_key(&self) -> Result<(&'a str, usize)> {
         let (key, colon) = if self.starts_plain() {
             let end = self.plain_end()?;

@@ -7,15 +7,15 @@ use wide::u8x16;
 #[inline]
 pub fn next_shallow(text: &[u8], from: usize, indent: usize) -> Option<usize> {
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        // SAFETY: the processor has AVX2.
+    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2") {
+        // SAFETY: the processor has both features.
         return unsafe { scan_with_avx2(text, from, indent) };
     }
     scan(text, from, indent, mask)
 }
 
 #[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2")]
+#[target_feature(enable = "avx2,bmi2")]
 fn scan_with_avx2(text: &[u8], from: usize, indent: usize) -> Option<usize> {
     scan(text, from, indent, |window, byte| mask_with_avx2(window, byte))
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use serde::de;
-use xxhash_rust::xxh3::xxh3_128;
+use twox_hash::XxHash3_128;
 
 #[derive(Debug, thiserror::Error)]
 #[error("not as kubectl prints it")]
@@ -98,7 +98,8 @@ impl<'a> Reader<'a> {
         let start = self.at;
         self.skip(context)?;
         let parent = if let Context::AfterColon(parent) = context { parent } else { END };
-        Ok(xxh3_128(&self.text.as_bytes()[start..self.at]) ^ ((parent as u128) << 32 | self.depth_left as u128) << 16)
+        Ok(XxHash3_128::oneshot(&self.text.as_bytes()[start..self.at])
+            ^ ((parent as u128) << 32 | self.depth_left as u128) << 16)
     }
 
     /// Whether the value is a collection whose text says all about it.

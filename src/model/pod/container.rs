@@ -4,18 +4,24 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use crate::model::{Labels, List, Port, Protocol, Shared, Str, shared};
+use crate::model::pool::has_pool;
+use crate::model::{Labels, List, Pooled, Port, Protocol, Str, shared};
 
 #[derive(Debug, Default, Clone, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Container {
     pub name: Str,
     pub image: Str,
-    pub command: Shared<Str>,
-    pub args: Shared<Str>,
-    pub env: Shared<EnvVar>,
-    pub env_from: Shared<ConfigSource>,
-    pub ports: Shared<ContainerPort>,
+    #[serde(deserialize_with = "shared::part")]
+    pub command: List<Str>,
+    #[serde(deserialize_with = "shared::part")]
+    pub args: List<Str>,
+    #[serde(deserialize_with = "shared::part")]
+    pub env: Pooled<EnvVar>,
+    #[serde(deserialize_with = "shared::part")]
+    pub env_from: Pooled<ConfigSource>,
+    #[serde(deserialize_with = "shared::part")]
+    pub ports: List<ContainerPort>,
     pub resources: Resources,
     #[serde(deserialize_with = "shared::part")]
     pub readiness_probe: Option<Arc<Probe>>,
@@ -25,11 +31,13 @@ pub struct Container {
     pub startup_probe: Option<Arc<Probe>>,
     pub lifecycle: Lifecycle,
     #[serde(deserialize_with = "mounts_without_token")]
-    pub volume_mounts: Shared<Mount>,
+    pub volume_mounts: List<Mount>,
     #[serde(deserialize_with = "shared::part")]
     pub security_context: Option<Arc<SecurityContext>>,
     pub restart_policy: Str,
 }
+// The API server adds requests to a pod's containers, which then equal their template's only in parts.
+has_pool!(Container, EnvVar, ConfigSource);
 
 impl Container {
     pub fn is_sidecar(&self) -> bool {
@@ -105,10 +113,10 @@ pub struct Mount {
 }
 
 /// Each pod's token has a mount of another name, which would keep equal containers from being shared. It comes last.
-fn mounts_without_token<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Shared<Mount>, D::Error> {
-    Shared::read_as(deserializer, |mut mounts: Vec<Mount>| {
+fn mounts_without_token<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<List<Mount>, D::Error> {
+    shared::part_from(deserializer, |mut mounts: Vec<Mount>| {
         mounts.pop_if(|mount| mount.name.starts_with("kube-api-access-"));
-        Shared::new(mounts)
+        mounts.into()
     })
 }
 

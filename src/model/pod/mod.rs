@@ -12,7 +12,7 @@ use serde::Deserialize;
 pub use self::container::*;
 pub use self::scheduling::*;
 pub use self::status::*;
-use super::{Labels, List, Meta, Shared, Str, Taint, Truth, condition, resource, shared};
+use super::{Labels, List, Meta, Pooled, Str, Taint, Truth, condition, resource, shared};
 
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default)]
@@ -79,22 +79,23 @@ fn indexed<'a, T>(field: &'static str, list: &'a [T]) -> impl Iterator<Item = (&
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct PodSpec {
-    #[serde(deserialize_with = "Shared::read_pooled")]
-    pub containers: Shared<Container>,
-    #[serde(deserialize_with = "Shared::read_pooled")]
-    pub init_containers: Shared<Container>,
+    pub containers: Pooled<Container>,
+    pub init_containers: Pooled<Container>,
     pub node_name: Str,
     pub node_selector: Labels,
     pub affinity: Affinity,
-    pub tolerations: Shared<Toleration>,
+    #[serde(deserialize_with = "shared::part")]
+    pub tolerations: List<Toleration>,
     pub readiness_gates: List<ReadinessGate>,
     pub host_network: bool,
     pub service_account_name: Str,
     pub volumes: List<Volume>,
-    pub image_pull_secrets: Shared<Named>,
+    #[serde(deserialize_with = "shared::part")]
+    pub image_pull_secrets: List<Named>,
     pub scheduler_name: Str,
     pub scheduling_gates: List<Named>,
-    pub topology_spread_constraints: Shared<Spread>,
+    #[serde(deserialize_with = "shared::part")]
+    pub topology_spread_constraints: List<Spread>,
     pub overhead: Labels,
     /// Requests and limits for the pod as a whole.
     pub resources: Resources,

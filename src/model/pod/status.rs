@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use crate::model::{Condition, List, Shared, Str};
+use crate::model::{Condition, List, Str, shared};
 
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -16,7 +16,8 @@ pub struct PodStatus {
     pub pod_ip: Str,
     #[serde(rename = "podIPs")]
     pub pod_ips: List<PodIp>,
-    pub conditions: Shared<Condition>,
+    #[serde(deserialize_with = "shared::part")]
+    pub conditions: List<Condition>,
     pub container_statuses: List<ContainerStatus>,
     pub init_container_statuses: List<ContainerStatus>,
 }

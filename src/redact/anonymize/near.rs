@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use twox_hash::XxHash3_64;
 
 use super::{Survey, words};
 use crate::model::similar;
@@ -26,7 +26,7 @@ pub fn links(survey: &Survey) -> BTreeMap<&str, BTreeSet<&str>> {
             let Some(lost @ ..=2) = letters.len().checked_sub(length) else { continue };
             for gone in (0..letters.len()).combinations(lost).filter(|_| lost < 2 || letters.len() >= 8) {
                 let rest: Vec<u8> = (0..letters.len()).filter(|at| !gone.contains(at)).map(|at| letters[at]).collect();
-                remains.push((xxh3_64_with_seed(&rest, texts[index].0), index));
+                remains.push((XxHash3_64::oneshot_with_seed(texts[index].0, &rest), index));
             }
         }
         remains.sort_unstable();

@@ -64,7 +64,7 @@ fn add(cluster: &Cluster, event: &Found<Event>, when: When, sink: &mut Sink) {
             .split(' ')
             .filter(|word| !varies(word) && !word.contains(entry.subject.name.as_str()))
             .join(" ");
-        let fold_key = format!("{:x}", xxhash_rust::xxh3::xxh3_64(format!("{} {steady}", event.reason).as_bytes()));
+        let fold_key = format!("{:x}", twox_hash::XxHash3_64::oneshot(format!("{} {steady}", event.reason).as_bytes()));
         entry
             .say(format!("{}: {}", event.reason, event.text()))
             .headline(event.reason.clone())

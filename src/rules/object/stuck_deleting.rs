@@ -128,7 +128,7 @@ fn held<'a>(object: &'a AnyObject, users: &ClaimUsers<'a>) -> Option<Finding> {
         }
     };
     let finding = finding(object, &cause)
-        .value("finalizers", finalizers)
+        .value("finalizers", &**finalizers)
         .cite(object.cite("metadata.finalizers[0]"))
         .explains([Subject::new("Namespace", "", object.namespace())], &[Effect::Unwell])
         .fixes(fixes);

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::closest::{Closest, Explanation};
 use crate::facts::placement::Obstacle;
 use crate::facts::resources::{amounts, exceeds, requests};
-use crate::model::{Fix, Pod, Reason, Resources, Shared, Subject, quantity};
+use crate::model::{Fix, Pod, Reason, Resources, Subject, quantity};
 
 pub fn reason(resource: &str) -> Reason {
     match resource {
@@ -96,7 +96,7 @@ impl Closest<'_, '_, '_> {
             let containers = if list == "containers" { &mut spec.containers } else { &mut spec.init_containers };
             let mut changed = containers.to_vec();
             changed[index].resources.requests = [(resource, text.as_str())].into_iter().collect();
-            *containers = Shared::new(changed);
+            *containers = changed.into();
             json!({list: [{"name": container.name, "resources": resources}]})
         };
         // Any other resource has to be requested and limited alike.
