@@ -11,14 +11,18 @@ use crate::model::{Found, Resource, Snapshot, each_list, kinds};
 
 /// Sorts every list, and keeps the newest copy of an object that was dumped twice.
 pub fn sort(snapshot: &mut Snapshot) {
-    each_list!(&mut *snapshot => |list| {
-        let order = kept_in_order(list.iter().map(|object| (key(object), Reverse(newness(object)))).collect());
-        let mut unsorted: Vec<_> = std::mem::take(list).into_iter().map(Some).collect();
-        list.reserve_exact(order.len());
-        list.extend(order.into_iter().filter_map(|index| unsorted[index].take()));
+    rayon::scope(|scope| {
+        each_list!(snapshot => |list| scope.spawn(|_| sort_list(list)));
     });
     snapshot.manifests.sort_by_key(|manifest| manifest.origin);
     snapshot.logs.sort_by(|a, b| a.source.cmp(&b.source));
+}
+
+fn sort_list<T: Resource>(list: &mut Vec<Found<T>>) {
+    let order = kept_in_order(list.iter().map(|object| (key(object), Reverse(newness(object)))).collect());
+    let mut unsorted: Vec<_> = std::mem::take(list).into_iter().map(Some).collect();
+    list.reserve_exact(order.len());
+    list.extend(order.into_iter().filter_map(|index| unsorted[index].take()));
 }
 
 type Key<'a> = (&'a str, &'a str, &'a str, &'a str);

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -50,7 +52,7 @@ pub struct Scope {
 /// Per kind, the scope of all namespaces (keyed by the empty name) and those of single namespaces.
 /// Sources other than Kubernetes go by their manifest name, such as `gcloud/operations`.
 #[derive(Debug, Default, Clone)]
-pub struct Coverage(BTreeMap<Str, BTreeMap<Str, Scope>>);
+pub struct Coverage(BTreeMap<Str, HashMap<Str, Scope>>);
 
 impl Coverage {
     /// Records a whole list. An empty namespace means all of them, here and below.
@@ -85,9 +87,10 @@ impl Coverage {
     }
 
     pub fn extent(&self, kind: &str, namespace: &str) -> Extent {
-        if self.scopes(kind, namespace).any(|scope| scope.flaw.is_some()) {
+        let mut scopes = self.scopes(kind, namespace);
+        if scopes.clone().any(|scope| scope.flaw.is_some()) {
             Extent::Partial
-        } else if self.scopes(kind, namespace).any(|scope| scope.listed) {
+        } else if scopes.any(|scope| scope.listed) {
             Extent::Complete
         } else if namespace.is_empty()
             && self.0.get(kind).is_some_and(|scopes| scopes.values().any(|scope| scope.listed))
@@ -117,21 +120,21 @@ impl Coverage {
     pub fn kinds(&self) -> impl Iterator<Item = (&str, impl Iterator<Item = &str>)> {
         self.0
             .iter()
-            .map(|(kind, scopes)| (kind.as_str(), scopes.keys().map(Str::as_str).filter(|name| !name.is_empty())))
+            .map(|(kind, scopes)| (kind.as_str(), scopes.keys().map(Str::as_str).filter(|name| !name.is_empty()).sorted()))
     }
 
     /// Everything that was recorded: the kind, the namespace, and what is known there.
     pub fn stated(&self) -> impl Iterator<Item = (&str, &str, &Scope)> {
-        self.0
-            .iter()
-            .flat_map(|(kind, scopes)| scopes.iter().map(|(name, scope)| (kind.as_str(), name.as_str(), scope)))
+        self.0.iter().flat_map(|(kind, scopes)| {
+            scopes.keys().sorted().map(|name| (kind.as_str(), name.as_str(), &scopes[name]))
+        })
     }
 
     fn scope(&mut self, kind: &str, namespace: &str) -> &mut Scope {
         self.0.entry(kind.into()).or_default().entry(namespace.into()).or_default()
     }
 
-    fn scopes(&self, kind: &str, namespace: &str) -> impl Iterator<Item = &Scope> {
+    fn scopes(&self, kind: &str, namespace: &str) -> impl Iterator<Item = &Scope> + Clone {
         let scopes = self.0.get(kind);
         [namespace, ""].map(|name| scopes?.get(name)).into_iter().flatten()
     }
