@@ -1,11 +1,13 @@
-//! The reading pipeline. One thread decompresses and cuts, rayon parses, and results are taken in order.
+//! The reading pipeline. One thread decompresses and cuts, others parse, and results are taken in order.
 
 use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::ops::ControlFlow;
-use std::sync::mpsc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{LazyLock, mpsc};
 
 use indicatif::ProgressBar;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use sha2::{Digest, Sha256};
 
 use super::assemble::Assembler;
@@ -20,6 +22,18 @@ use crate::model::{Dataset, File, FileId, clock};
 const SNIFF_SIZE: u64 = 32 << 10;
 /// The most that may wait to be parsed, whatever the size of the objects.
 const MAX_BYTES_IN_FLIGHT: usize = 32 << 20;
+
+/// The reading thread has a core to itself, and parses too when these fall behind.
+static PARSERS: LazyLock<ThreadPool> = LazyLock::new(|| {
+    let threads = ThreadPoolBuilder::new().num_threads(other_threads().max(1));
+    threads.build().expect("rayon's own threads could be started")
+});
+/// This many batches for each of them last until the reading thread is back from parsing one.
+const BACKLOG: usize = 4;
+
+fn other_threads() -> usize {
+    rayon::current_num_threads() - 1
+}
 
 #[derive(Default)]
 pub struct Options {
@@ -39,9 +53,11 @@ pub fn load(inputs: &[Input], options: &Options) -> Result<Dataset, Error> {
     if !progress.is_hidden() {
         progress.set_length(inputs.iter().map(Input::size).sum());
     }
-    rayon::in_place_scope(|scope| {
+    let backlog = AtomicUsize::new(0);
+    PARSERS.in_place_scope(|scope| {
         let mut loader = Loader {
             scope,
+            backlog: &backlog,
             options,
             assembler: &mut assembler,
             input: (0, ""),
@@ -67,6 +83,8 @@ enum Pending {
 
 struct Loader<'a, 'scope> {
     scope: &'a rayon::Scope<'scope>,
+    /// The batches that were handed to other threads and are not parsed yet.
+    backlog: &'scope AtomicUsize,
     options: &'a Options,
     assembler: &'a mut Assembler,
     input: (usize, &'a str),
@@ -120,9 +138,15 @@ impl Sink for Loader<'_, '_> {
         let size = batch.bytes.len();
         // Nobody listens any more once an input has been refused.
         let job = move || drop(sender.send((parse(&mut batch), batch.bytes)));
-        match rayon::current_num_threads() {
-            1 => job(),
-            _ => self.scope.spawn(|_| job()),
+        let backlog = self.backlog;
+        if backlog.load(Ordering::Relaxed) < BACKLOG * other_threads() {
+            backlog.fetch_add(1, Ordering::Relaxed);
+            self.scope.spawn(move |_| {
+                job();
+                backlog.fetch_sub(1, Ordering::Relaxed);
+            });
+        } else {
+            job();
         }
         self.in_flight += size;
         self.push(Pending::Parsing { result, size });
@@ -140,7 +164,7 @@ impl Loader<'_, '_> {
 
     fn push(&mut self, pending: Pending) {
         self.queue.push_back(pending);
-        while (self.queue.len() > 4 * rayon::current_num_threads() || self.in_flight > MAX_BYTES_IN_FLIGHT)
+        while (self.queue.len() > 2 * BACKLOG * other_threads() || self.in_flight > MAX_BYTES_IN_FLIGHT)
             && self.take_oldest()
         {}
     }

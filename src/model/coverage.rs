@@ -118,16 +118,16 @@ impl Coverage {
 
     /// Every kind that anything is known of, with the namespaces that were recorded by name.
     pub fn kinds(&self) -> impl Iterator<Item = (&str, impl Iterator<Item = &str>)> {
-        self.0
-            .iter()
-            .map(|(kind, scopes)| (kind.as_str(), scopes.keys().map(Str::as_str).filter(|name| !name.is_empty()).sorted()))
+        self.0.iter().map(|(kind, scopes)| {
+            (kind.as_str(), scopes.keys().map(Str::as_str).filter(|name| !name.is_empty()).sorted())
+        })
     }
 
     /// Everything that was recorded: the kind, the namespace, and what is known there.
     pub fn stated(&self) -> impl Iterator<Item = (&str, &str, &Scope)> {
-        self.0.iter().flat_map(|(kind, scopes)| {
-            scopes.keys().sorted().map(|name| (kind.as_str(), name.as_str(), &scopes[name]))
-        })
+        self.0
+            .iter()
+            .flat_map(|(kind, scopes)| scopes.keys().sorted().map(|name| (kind.as_str(), name.as_str(), &scopes[name])))
     }
 
     fn scope(&mut self, kind: &str, namespace: &str) -> &mut Scope {

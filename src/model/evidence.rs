@@ -39,7 +39,7 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    pub(super) fn field(origin: Origin, field: String) -> Self {
+    pub fn field(origin: Origin, field: String) -> Self {
         Self {
             file: String::new(),
             line: origin.line,

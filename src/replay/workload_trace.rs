@@ -113,7 +113,7 @@ fn service(facts: &Facts, call: &Call) -> Option<Link> {
         Target::Outside => (Status::Unknown, "the address is outside the cluster, or was not collected".into()),
         Target::Pod(_) | Target::Loopback | Target::Unknown => return None,
     };
-    Some(Link::new("service", status, summary).cite(call.setting.as_ref().map(|setting| setting.evidence.clone())))
+    Some(Link::new("service", status, summary).cite(call.setting.as_ref().map(|setting| setting.evidence())))
 }
 
 fn endpoints<'a>(facts: &Facts<'a>, call: &Call<'a>) -> Option<Link> {

@@ -5,14 +5,33 @@ use std::fmt;
 use foldhash::HashMap;
 
 use crate::facts::logs::{Address, Pattern, usual_port};
-use crate::model::{Cluster, Container, Evidence, Found, Pod, Str};
+use crate::model::{Cluster, Container, Evidence, Found, Origin, Pod, Str};
 
 /// Where an address is configured.
 #[derive(Debug, Clone)]
 pub struct Setting {
     pub container: Str,
     pub holder: Holder,
-    pub evidence: Evidence,
+    /// The pod, or the ConfigMap.
+    origin: Origin,
+    place: Place,
+}
+
+/// Where a pod has a value: its list of containers and the index there, then the container's list and the index there.
+/// Few of a cluster's settings are ever cited, so no path is written out before that.
+type Place = [(&'static str, usize); 2];
+
+impl Setting {
+    pub fn evidence(&self) -> Evidence {
+        let [(containers, container), (list, index)] = self.place;
+        let item = format!("spec.{containers}[{container}].{list}[{index}]");
+        let field = match &self.holder {
+            Holder::Variable(..) => format!("{item}.value"),
+            Holder::ConfigMap(_, key) => format!("data.{key}"),
+            Holder::Arguments => item,
+        };
+        Evidence::field(self.origin, field)
+    }
 }
 
 /// `DB_ADDR of container web`
@@ -97,17 +116,17 @@ pub type Parsed<'a> = HashMap<(&'a str, &'a str), Vec<Address>>;
 
 pub fn of_pod<'a>(cluster: &Cluster, pod: &'a Found<Pod>, parsed: &mut Parsed<'a>) -> Vec<(Address, Setting)> {
     let mut found = Vec::new();
-    for (list, index, container) in pod.spec.all_containers() {
-        let mut add = |address, holder, evidence| {
-            found.push((address, Setting { container: container.name.clone(), holder, evidence }))
+    for (containers, number, container) in pod.spec.all_containers() {
+        let mut add = |address, holder, origin, item| {
+            let place = [(containers, number), item];
+            found.push((address, Setting { container: container.name.clone(), holder, origin, place }))
         };
-        let cite = |field: String| pod.cite(format!("spec.{list}[{index}].{field}"));
         for (index, variable) in container.env.iter().enumerate() {
             let (name, value) = (variable.name.as_str(), variable.value.as_str());
             for mut address in parsed.entry((name, value)).or_insert_with(|| addresses(name, value)).iter().cloned() {
                 let holder = Holder::Variable(variable.name.clone(), address.to_string() == value);
                 address.port = address.port.or_else(|| port_beside(container, &variable.name));
-                add(address, holder, cite(format!("env[{index}].value")));
+                add(address, holder, pod.origin, ("env", index));
             }
         }
         for (field, words) in [("command", &container.command), ("args", &container.args)] {
@@ -118,7 +137,7 @@ pub fn of_pod<'a>(cluster: &Cluster, pod: &'a Found<Pod>, parsed: &mut Parsed<'a
                     .map(|before| words[before].as_str())
                     .filter(|it| it.starts_with('-') && !word.starts_with('-'));
                 for address in addresses(flag.unwrap_or_default(), word) {
-                    add(address, Holder::Arguments, cite(format!("{field}[{index}]")));
+                    add(address, Holder::Arguments, pod.origin, (field, index));
                 }
             }
         }
@@ -128,7 +147,7 @@ pub fn of_pod<'a>(cluster: &Cluster, pod: &'a Found<Pod>, parsed: &mut Parsed<'a
             let data = map.body["data"].as_object().into_iter().flatten();
             for (key, value) in data.filter(|(key, _)| source.key.is_empty() || source.key == *key) {
                 for address in addresses(key, value.as_str().unwrap_or_default()) {
-                    add(address, Holder::ConfigMap(source.name.clone(), key.into()), map.cite(format!("data.{key}")));
+                    add(address, Holder::ConfigMap(source.name.clone(), key.into()), map.origin, ("", 0));
                 }
             }
         }

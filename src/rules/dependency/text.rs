@@ -84,7 +84,7 @@ pub fn prove(finding: Finding, call: &Call) -> Finding {
             _ => None,
         }))
         .cite_all(complaint.map(|complaint| complaint.line.evidence.clone()))
-        .cite_all(call.setting.as_ref().map(|setting| setting.evidence.clone()))
+        .cite_all(call.setting.as_ref().map(|setting| setting.evidence()))
 }
 
 /// A finding on the client. It stands above those of the client's pods that no rule for crashes and probes links.
