@@ -109,6 +109,12 @@ fn parse_plainly(bundle: &str) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// The costs of `analyze`, `timeline` and `report`.
+fn views(input: &Path, folder: &Path) -> anyhow::Result<[Cost; 3]> {
+    let [mut analyze, mut timeline, mut report] = ["analyze", "timeline", "report"].map(|verb| inquest(verb, input));
+    measure([&mut analyze, &mut timeline, report.arg("-o").arg(folder.join("report.html"))], 3)
+}
+
 /// Each input at a quarter of its size and at full size. Linear growth takes four times as long.
 fn growth(folder: &Path) -> anyhow::Result<()> {
     type Scaled = fn(usize) -> Shape;
@@ -125,12 +131,7 @@ fn growth(folder: &Path) -> anyhow::Result<()> {
     ];
     println!("\n| Input | `analyze` | `timeline` | `report` |\n|---|---|---|---|");
     for (name, shape) in cases {
-        let costs = |scale: usize| -> anyhow::Result<[Cost; 3]> {
-            let (bundle, _) = prepare(shape(scale), folder)?;
-            let [mut analyze, mut timeline, mut report] =
-                ["analyze", "timeline", "report"].map(|verb| inquest(verb, &bundle));
-            measure([&mut analyze, &mut timeline, report.arg("-o").arg(folder.join("report.html"))], 3)
-        };
+        let costs = |scale: usize| views(&prepare(shape(scale), folder)?.0, folder);
         let cell = |(quarter, full): (Cost, Cost)| {
             format!("{:.1} s ({:.1}x), {} MiB", full.seconds, full.seconds / quarter.seconds, full.mebibytes)
         };
@@ -146,7 +147,7 @@ fn analysis(input: &Path) -> anyhow::Result<Value> {
 /// Each outage at two sizes. Linear growth takes four times the CPU.
 fn outages(outages: &[(Outage, &str, &str, &str)], folder: &Path) -> anyhow::Result<()> {
     println!(
-        "\n| Outage | CPU, 3,000 pods | CPU, 12,000 pods | Ratio | Peak memory | Lines |\n|---|---|---|---|---|---|"
+        "\n| CPU at 12,000 pods, against 3,000 | `analyze` | `timeline` | `report` | Lines |\n|---|---|---|---|---|"
     );
     for (_, name, about, code) in outages {
         let [small, large] = ["small", "large"].map(|size| folder.join(format!("{name}-{size}")));
@@ -159,12 +160,16 @@ fn outages(outages: &[(Outage, &str, &str, &str)], folder: &Path) -> anyhow::Res
             analysis(&small)?["findings"].as_array().is_some_and(|findings| findings.iter().any(is_expected));
         ensure!(is_found, "{name} gives no finding of {code}");
         let lines = inquest("analyze", &large).output()?.stdout.iter().filter(|&&byte| byte == b'\n').count();
-        let [Cost { cpu_seconds: quarter, .. }, Cost { cpu_seconds: full, mebibytes, .. }] =
-            measure([&mut inquest("analyze", &small), &mut inquest("analyze", &large)], 3)?;
-        println!(
-            "| {about} (`{name}`) | {quarter:.2} s | {full:.2} s | {:.1}x | {mebibytes} MiB | {lines} |",
-            full / quarter
-        );
+        let cell = |(quarter, full): (Cost, Cost)| {
+            format!(
+                "{:.2} s ({:.1}x), {} MiB",
+                full.cpu_seconds,
+                full.cpu_seconds / quarter.cpu_seconds,
+                full.mebibytes
+            )
+        };
+        let cells: Vec<_> = views(&small, folder)?.into_iter().zip(views(&large, folder)?).map(cell).collect();
+        println!("| {about} (`{name}`) | {} | {lines} |", cells.join(" | "));
     }
     Ok(())
 }

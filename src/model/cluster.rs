@@ -11,8 +11,6 @@ use super::*;
 
 type Index<K, V> = HashMap<K, Vec<V>>;
 
-type ByNamespace<'a, T> = OnceLock<HashMap<&'a str, &'a [Found<T>]>>;
-
 /// A kind, a namespace and a name.
 type Key<'a> = (&'a str, &'a str, &'a str);
 
@@ -20,9 +18,6 @@ pub struct Cluster<'a> {
     pub snapshot: &'a Snapshot,
     /// The same cluster's snapshots before this one, oldest first.
     pub earlier: &'a [Snapshot],
-    minor_version: OnceLock<Option<u32>>,
-    services_by_namespace: ByNamespace<'a, Service>,
-    workloads_by_namespace: ByNamespace<'a, Workload>,
     service_names: OnceLock<Vec<Sketch>>,
     pod_index: OnceLock<LabelIndex<'a, Pod>>,
     template_index: OnceLock<LabelIndex<'a, Workload>>,
@@ -48,9 +43,6 @@ impl<'a> Cluster<'a> {
         Self {
             snapshot,
             earlier,
-            minor_version: OnceLock::new(),
-            services_by_namespace: OnceLock::new(),
-            workloads_by_namespace: OnceLock::new(),
             service_names: OnceLock::new(),
             pod_index: OnceLock::new(),
             template_index: OnceLock::new(),
@@ -88,20 +80,8 @@ impl<'a> Cluster<'a> {
         find(&self.snapshot.nodes, "Node", "", name)
     }
 
-    pub fn minor_version(&self) -> Option<u32> {
-        *self.minor_version.get_or_init(|| self.snapshot.minor_version())
-    }
-
-    pub fn services_in(&self, namespace: &str) -> &'a [Found<Service>] {
-        local(&self.services_by_namespace, &self.snapshot.services, namespace)
-    }
-
-    fn workloads_in(&self, namespace: &str) -> &'a [Found<Workload>] {
-        local(&self.workloads_by_namespace, &self.snapshot.workloads, namespace)
-    }
-
     pub fn service(&self, namespace: &str, name: &str) -> Option<&'a Found<Service>> {
-        find_local(self.services_in(namespace), "Service", name)
+        find(&self.snapshot.services, "Service", namespace, name)
     }
 
     /// The Services of a namespace that stand around a name in the order of names, with the sketches of theirs.
@@ -113,7 +93,7 @@ impl<'a> Cluster<'a> {
         const REACH: usize = 200;
         let all = &self.snapshot.services;
         let sketches = self.service_names.get_or_init(|| all.iter().map(|it| Sketch::of(it.name())).collect());
-        let own = self.services_in(namespace);
+        let own = in_namespace(all, namespace);
         let start = own.first().and_then(|first| all.element_offset(first)).unwrap_or(0);
         let skipped = own.partition_point(|service| service.name() < name).saturating_sub(REACH);
         own[skipped..].iter().zip(sketches[start + skipped..].iter().copied()).take(2 * REACH)
@@ -124,7 +104,7 @@ impl<'a> Cluster<'a> {
     }
 
     pub fn workload(&self, subject: &Subject) -> Option<&'a Found<Workload>> {
-        find_local(self.workloads_in(subject.namespace()), &subject.kind, &subject.name)
+        find(&self.snapshot.workloads, &subject.kind, subject.namespace(), &subject.name)
     }
 
     /// The pods that a Service's selector matches, in any phase.
@@ -215,7 +195,7 @@ impl<'a> Cluster<'a> {
     /// The workload that made an object, if it was collected.
     pub fn parent_of(&self, meta: &Meta) -> Option<&'a Found<Workload>> {
         let owner = meta.owner()?;
-        find_local(self.workloads_in(&meta.namespace), &owner.kind, &owner.name)
+        find(&self.snapshot.workloads, &owner.kind, &meta.namespace, &owner.name)
     }
 
     /// False for the ReplicaSets and Jobs that a collected workload speaks for, and for a Deployment's past revisions.
@@ -252,10 +232,6 @@ impl<'a> Cluster<'a> {
 
 pub fn is_workload(kind: &str) -> bool {
     kinds::WORKLOADS.contains(&kind) || matches!(kind, "Rollout" | "DeploymentConfig")
-}
-
-fn local<'a, T: Resource>(index: &ByNamespace<'a, T>, list: &'a [Found<T>], namespace: &str) -> &'a [Found<T>] {
-    index.get_or_init(|| namespaces(list).collect()).get(namespace).copied().unwrap_or_default()
 }
 
 fn by_pod<'a, T: Copy>(pods: Vec<&'a Found<Pod>>, value: T) -> impl Iterator<Item = (Key<'a>, T)> {

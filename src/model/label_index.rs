@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 use itertools::Itertools;
 
-use super::{Found, Labels, Resource, Selector, in_namespace, namespaces, similar};
+use super::{Found, Labels, Resource, Selector, in_namespace, similar};
 
 type Label<'a> = (&'a str, &'a str);
 type Namespace<'a, T> = (&'a [Found<T>], OnceLock<Postings<'a, T>>);
@@ -29,7 +29,12 @@ struct Postings<'a, T> {
 
 impl<'a, T: Resource + Send + Sync> LabelIndex<'a, T> {
     pub(super) fn new(list: &'a [Found<T>], labels: fn(&T) -> &Labels) -> Self {
-        let local = namespaces(list).map(|(namespace, objects)| (namespace, (objects, OnceLock::new()))).collect();
+        let (mut local, mut rest) = (HashMap::default(), list);
+        while let Some(first) = rest.first() {
+            let objects = in_namespace(rest, first.namespace());
+            local.insert(first.namespace(), (objects, OnceLock::new()));
+            rest = &rest[objects.len()..];
+        }
         Self { list, labels, local, global: OnceLock::new() }
     }
 

@@ -153,25 +153,11 @@ pub fn in_namespace<'a, T: Resource>(list: &'a [Found<T>], namespace: &str) -> &
     equal_range(list, |object| object.namespace().cmp(namespace))
 }
 
-/// Each namespace of one of a snapshot's lists, with its objects.
-pub fn namespaces<T: Resource>(mut list: &[Found<T>]) -> impl Iterator<Item = (&str, &[Found<T>])> {
-    std::iter::from_fn(move || {
-        let namespace = list.first()?.namespace();
-        Some((namespace, list.split_off(..in_namespace(list, namespace).len())?))
-    })
-}
-
 /// One object, from one of a snapshot's lists.
 pub fn find<'a, T: Resource>(list: &'a [Found<T>], kind: &str, namespace: &str, name: &str) -> Option<&'a Found<T>> {
     let wanted = (namespace, name, kind);
     let index = list.binary_search_by(|object| (object.namespace(), object.name(), object.kind.as_str()).cmp(&wanted));
     index.ok().map(|index| &list[index])
-}
-
-/// One object, from those of one namespace.
-pub fn find_local<'a, T: Resource>(objects: &'a [Found<T>], kind: &str, name: &str) -> Option<&'a Found<T>> {
-    let index = objects.binary_search_by(|object| (object.name(), object.kind.as_str()).cmp(&(name, kind)));
-    index.ok().map(|index| &objects[index])
 }
 
 pub fn equal_range<T>(list: &[T], order: impl Fn(&T) -> std::cmp::Ordering) -> &[T] {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use rayon::prelude::*;
 
@@ -32,11 +33,8 @@ pub fn of(snapshots: &[Snapshot], findings: &[Finding]) -> Availability {
         let cluster = Cluster::new(snapshot, &[]);
         let is_borrowed = snapshot.services.is_empty() && !snapshot.coverage.is_complete("Service", "");
         let services = if is_borrowed { &known.services } else { &snapshot.services };
-        let readings: Vec<_> = services
-            .par_iter()
-            .filter(|service| !snapshot.is_unsure_of(|| service.subject()))
-            .filter_map(|service| Some((service.subject(), read(&cluster, service, is_borrowed)?)))
-            .collect();
+        let groups = alike(snapshot, services);
+        let readings: Vec<_> = groups.par_iter().flat_map_iter(|alike| read(&cluster, alike, is_borrowed)).collect();
         let previous = snapshots[..index].last().and_then(|previous| previous.at);
         let burst = snapshot.rebuilt.as_ref().and_then(|rebuilt| rebuilt.began);
         for (service, stretch) in readings {
@@ -63,43 +61,57 @@ pub fn of(snapshots: &[Snapshot], findings: &[Finding]) -> Availability {
     availability
 }
 
-/// A Service that is borrowed from another snapshot may have had another selector, so it counts only if it matches.
-fn read(cluster: &Cluster, service: &Found<Service>, is_borrowed: bool) -> Option<Stretch> {
-    let at = cluster.at?;
-    let backends = Backends::of(cluster, service);
-    let is_in_doubt = is_borrowed && (backends.list.is_empty() || service.metadata.creation_timestamp > Some(at));
-    if !backends.are_known() || is_in_doubt {
-        return None;
+/// Services that are sure to have the same endpoints, because those are computed from the same pods in the same way.
+fn alike<'a>(snapshot: &Snapshot, services: &'a [Found<Service>]) -> Vec<Vec<&'a Found<Service>>> {
+    let services = services.iter().filter(|service| !snapshot.is_unsure_of(|| service.subject()));
+    if !snapshot.slices.is_empty() || !snapshot.endpoints.is_empty() {
+        return services.map(|service| vec![service]).collect();
     }
+    let groups = services.into_group_map_by(|service| {
+        let ServiceSpec { selector, ip_families, publish_not_ready_addresses, .. } = &service.spec;
+        (service.namespace(), service.selects_pods(), selector, ip_families, publish_not_ready_addresses)
+    });
+    groups.into_values().collect()
+}
+
+/// A Service that is borrowed from another snapshot may have had another selector, so it counts only if it matches.
+fn read(cluster: &Cluster, alike: &[&Found<Service>], is_borrowed: bool) -> Vec<(Subject, Stretch)> {
+    let (first, backends) = (alike[0], Backends::of(cluster, alike[0]));
+    let is_in_doubt = !backends.are_known() || is_borrowed && backends.list.is_empty();
+    let Some(at) = cluster.at.filter(|_| !is_in_doubt) else { return Vec::new() };
     // The endpoints have been as they are at least since their controller last wrote them.
-    let slices = cluster.slices_of(service);
-    let written = slices.iter().map(|slice| slice.metadata.managed_fields.iter().filter_map(|write| write.time).max());
-    let written =
-        written.collect::<Option<Vec<_>>>().into_iter().flatten().max().filter(|_| backends.source == Source::Slices);
-    let pods = || backends.list.iter().map(|backend| find(&cluster.pods, "Pod", service.namespace(), backend.pod));
+    let slices = cluster.slices_of(first);
+    let written = slices.iter().map(|slice| last_write(&slice.metadata)).collect::<Option<Vec<_>>>();
+    let written = written.into_iter().flatten().max().filter(|_| backends.source == Source::Slices);
+    let pods = || backends.list.iter().map(|backend| find(&cluster.pods, "Pod", first.namespace(), backend.pod));
+    let ready = backends.ready();
     // Without the controller's time, its pods have at least been as they are since they last changed.
-    let settled = || {
-        pods()
-            .map(|pod| pod?.readiness_changed())
-            .collect::<Option<Vec<_>>>()?
-            .into_iter()
-            .chain(service.metadata.managed_fields.iter().filter_map(|write| write.time))
-            .max()
-    };
+    let settled = || pods().map(|pod| pod?.readiness_changed()).collect::<Option<Vec<_>>>()?.into_iter().max();
+    let settled = (written.is_none() && ready > 0).then(settled).flatten();
     let by_pod = || {
         let pod = pods().next()??;
         Some(pod.cite(format!("status.conditions[{}].status", condition(&pod.status.conditions, "Ready")?.0)))
     };
-    let since = written.or_else(|| settled().filter(|_| backends.ready() > 0));
-    Some(Stretch {
-        ready: backends.ready(),
-        is_recorded: backends.are_recorded(),
-        began: When::bounded(None, since.map_or(at, |since| since.min(at))),
-        follows_on: false,
-        last_seen: at,
-        unobserved: Vec::new(),
-        evidence: backends.cite(cluster, service).or_else(by_pod).unwrap_or_else(|| service.cite("spec.selector")),
-    })
+    let evidence = backends.cite(cluster, first).or_else(by_pod);
+    let existing = alike.iter().filter(|service| !is_borrowed || service.metadata.creation_timestamp <= Some(at));
+    let stretches = existing.map(|service| {
+        let since = written.or_else(|| settled.and(settled.max(last_write(&service.metadata))));
+        let stretch = Stretch {
+            ready,
+            is_recorded: backends.are_recorded(),
+            began: When::bounded(None, since.map_or(at, |since| since.min(at))),
+            follows_on: false,
+            last_seen: at,
+            unobserved: Vec::new(),
+            evidence: evidence.clone().unwrap_or_else(|| service.cite("spec.selector")),
+        };
+        (service.subject(), stretch)
+    });
+    stretches.collect()
+}
+
+fn last_write(meta: &Meta) -> Option<Timestamp> {
+    meta.managed_fields.iter().filter_map(|write| write.time).max()
 }
 
 /// A finding knows the change or the pod that began and ended an outage, which dates it more closely.
@@ -134,5 +146,25 @@ fn closer(ours: When, theirs: When) -> When {
         _ if theirs.precision == Precision::Exact => theirs,
         Some(earliest) if earliest >= latest => When::exact(earliest),
         _ => When::bounded(earliest, latest),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+
+    use crate::rules::service::testing::web;
+
+    #[test]
+    fn services_with_one_selector_count_alike_unless_they_take_other_addresses() {
+        let dump =
+            web().service("shop/twin", "app: web").service("bank/web", "app: web").service("shop/six", "app: web");
+        let written = dump.with("Service", "shop/six", "spec: {ipFamilies: [IPv6]}").load();
+        let availability = super::of(&written.dataset.snapshots, &[]);
+        let mut counts = availability.iter().map(|(service, stretches)| format!("{service} {}", stretches[0].ready));
+        assert_eq!(
+            counts.join(", "),
+            "Service bank/web 0, Service shop/six 0, Service shop/twin 1, Service shop/web 1"
+        );
     }
 }

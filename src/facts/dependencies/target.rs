@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 
 use crate::facts::logs::Address;
-use crate::model::{Cluster, Found, Pod, Service, Str, Subject};
+use crate::model::{Cluster, Found, Pod, Service, Str, Subject, in_namespace};
 
 #[derive(Debug, Clone)]
 pub enum Target<'a> {
@@ -85,7 +85,7 @@ impl<'c, 'a> Resolver<'c, 'a> {
 
     fn is_namespace(&self, name: &str) -> bool {
         // `dev`, `app` and `io` are top-level domains too, so a bare Namespace object is not enough.
-        name == "default" || !self.cluster.services_in(name).is_empty()
+        name == "default" || !in_namespace(&self.cluster.services, name).is_empty()
     }
 
     fn index(&self) -> HashMap<IpAddr, Target<'a>> {

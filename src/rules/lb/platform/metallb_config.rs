@@ -38,9 +38,10 @@ struct Allocation {
 
 impl Allocation {
     fn why_closed(&self, context: &Context, service: &Found<Service>) -> Option<(String, &'static str)> {
-        let namespace = find(&context.cluster.others, "Namespace", "", service.namespace());
+        let namespace = || find(&context.cluster.others, "Namespace", "", service.namespace());
         // A namespace that was not collected may match.
-        let is_selected = |selector: &Selector| namespace.is_none_or(|namespace| selector.matches(namespace.labels()));
+        let is_selected =
+            |selector: &Selector| namespace().is_none_or(|namespace| selector.matches(namespace.labels()));
         let is_open = self.namespaces.is_empty() && self.namespace_selectors.is_empty();
         if !is_open
             && !self.namespaces.iter().any(|name| name == service.namespace())
