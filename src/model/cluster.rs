@@ -1,4 +1,6 @@
 //! A snapshot with its indexes. Each is built on first use, and none outlives the analysis.
+//!
+//! Looking up an object or its owner builds none: the timeline makes a `Cluster` for a single question.
 
 use std::hash::Hash;
 use std::ops::Deref;
@@ -18,6 +20,7 @@ pub struct Cluster<'a> {
     pub snapshot: &'a Snapshot,
     /// The same cluster's snapshots before this one, oldest first.
     pub earlier: &'a [Snapshot],
+    minor_version: OnceLock<Option<u32>>,
     service_names: OnceLock<Vec<Sketch>>,
     pod_index: OnceLock<LabelIndex<'a, Pod>>,
     template_index: OnceLock<LabelIndex<'a, Workload>>,
@@ -43,6 +46,7 @@ impl<'a> Cluster<'a> {
         Self {
             snapshot,
             earlier,
+            minor_version: OnceLock::new(),
             service_names: OnceLock::new(),
             pod_index: OnceLock::new(),
             template_index: OnceLock::new(),
@@ -74,6 +78,11 @@ impl<'a> Cluster<'a> {
     /// The subject of a finding that is about no one object.
     pub fn subject(&self) -> Subject {
         Subject::new("Cluster", "", self.snapshot.cluster.name.as_deref().unwrap_or("cluster"))
+    }
+
+    /// The snapshot's, which may have to look at every node.
+    pub fn minor_version(&self) -> Option<u32> {
+        *self.minor_version.get_or_init(|| self.snapshot.minor_version())
     }
 
     pub fn node(&self, name: &str) -> Option<&'a Found<Node>> {

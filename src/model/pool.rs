@@ -129,3 +129,19 @@ impl<T: fmt::Debug> fmt::Debug for Pooled<T> {
         self.0.fmt(f)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::model::Labels;
+
+    #[test]
+    fn lists_are_equal_by_their_items_whichever_thread_made_them() {
+        let labels = |pairs: &[(&str, &str)]| Labels::from_iter(pairs.iter().copied());
+        let theirs = std::thread::spawn(move || labels(&[("app", "cart")])).join().unwrap();
+        assert_eq!(labels(&[("app", "cart")]), theirs);
+        assert_eq!(labels(&[]), Labels::default());
+        for other in [&[("appc", "art")][..], &[("app", "cart"), ("tier", "web")], &[]] {
+            assert_ne!(labels(other), theirs);
+        }
+    }
+}

@@ -59,7 +59,7 @@ fn the_text_report_says_so_before_any_finding() {
 
 /// Text that does not compress, so that a cut in the compressed bytes falls where it is meant to.
 fn ballast(size: u32) -> String {
-    (0..size / 16).map(|index| format!("{:016x}", xxhash_rust::xxh3::xxh3_64(&index.to_le_bytes()))).collect()
+    (0..size / 16).map(|index| format!("{:016x}", twox_hash::XxHash3_64::oneshot(&index.to_le_bytes()))).collect()
 }
 
 #[test]

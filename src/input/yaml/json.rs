@@ -66,7 +66,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Moves to the first content from `at` on.
-    #[inline]
+    #[inline(always)]
     fn move_to(&mut self, mut at: usize) {
         let bytes = self.text.as_bytes();
         while let Some(b' ' | b'\n' | b'\t' | b'\r') = bytes.get(at) {
@@ -82,18 +82,18 @@ impl<'a> Reader<'a> {
         &rest[..len]
     }
 
-    #[inline]
+    #[inline(always)]
     fn string(&mut self) -> Result<Cow<'a, str>> {
         let (start, (end, has_escapes)) = (self.at, self.string_end()?);
         self.move_to(end);
         match has_escapes {
-            true => serde_json::from_str(&self.text[start..end]).map(Cow::Owned).map_err(|_| Unsure),
+            true => unescaped(&self.text[start..end]).map(Cow::Owned),
             false => Ok(self.text[start + 1..end - 1].into()),
         }
     }
 
     /// Where the string at `at` ends, and whether it has escapes.
-    #[inline]
+    #[inline(always)]
     fn string_end(&self) -> Result<(usize, bool)> {
         let (mut at, mut has_escapes) = (self.at + 1, false);
         loop {
@@ -106,4 +106,9 @@ impl<'a> Reader<'a> {
             }
         }
     }
+}
+
+#[inline(never)]
+fn unescaped(quoted: &str) -> Result<String> {
+    serde_json::from_str(quoted).map_err(|_| Unsure)
 }
