@@ -123,7 +123,7 @@ fn others(
         let plural = own.map_or_else(|| plural_of(&kind), |own| own.names.plural.clone());
         // A manifest names it as kubectl does; without one, coverage goes by the kind.
         let listed_as = with_group(&plural, &group);
-        let is_in_manifest = snapshot.coverage.kinds().any(|(recorded, _)| recorded == listed_as);
+        let is_in_manifest = snapshot.coverage.kinds().any(|recorded| recorded == listed_as);
         ResourceType {
             is_namespaced: objects.iter().any(|object| !object.namespace().is_empty()),
             coverage_key: if is_in_manifest { listed_as } else { key.into() },
@@ -146,7 +146,7 @@ fn without_objects(
 ) -> Vec<ResourceType> {
     let short = SHORT_NAMES.iter().find(|(short, _)| *short == name).map(|(_, kind)| *kind);
     let plural = plural_of(short.unwrap_or(name));
-    let recorded = snapshot.coverage.kinds().filter_map(|(resource, _)| resource.split_once('.'));
+    let recorded = snapshot.coverage.kinds().filter_map(|resource| resource.split_once('.'));
     let defined = definitions.iter().filter(|definition| goes_by(definition, name));
     recorded
         .filter(|(own, _)| *own == name || *own == plural)

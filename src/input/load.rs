@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{LazyLock, mpsc};
+use std::sync::{Arc, LazyLock, mpsc};
 
 use indicatif::ProgressBar;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -22,17 +22,17 @@ use crate::model::{Dataset, File, FileId, clock};
 const SNIFF_SIZE: u64 = 32 << 10;
 /// The most that may wait to be parsed, whatever the size of the objects.
 const MAX_BYTES_IN_FLIGHT: usize = 32 << 20;
-
-/// The reading thread has a core to itself, and parses too when these fall behind.
-static PARSERS: LazyLock<ThreadPool> = LazyLock::new(|| {
-    let threads = ThreadPoolBuilder::new().num_threads(other_threads().max(1));
-    threads.build().expect("rayon's own threads could be started")
-});
-/// This many batches for each of them last until the reading thread is back from parsing one.
+/// How many batches a parser may have waiting: enough to stay busy while the reading thread parses one itself.
 const BACKLOG: usize = 4;
 
-fn other_threads() -> usize {
-    rayon::current_num_threads() - 1
+/// One thread fewer than rayon has, which leaves a core to the reading thread. Without them it parses everything.
+static PARSERS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+    let threads = Some(rayon::current_num_threads() - 1).filter(|&threads| threads > 0)?;
+    ThreadPoolBuilder::new().num_threads(threads).build().ok()
+});
+
+fn max_backlog() -> usize {
+    BACKLOG * PARSERS.as_ref().map_or(0, ThreadPool::current_num_threads)
 }
 
 #[derive(Default)]
@@ -53,11 +53,10 @@ pub fn load(inputs: &[Input], options: &Options) -> Result<Dataset, Error> {
     if !progress.is_hidden() {
         progress.set_length(inputs.iter().map(Input::size).sum());
     }
-    let backlog = AtomicUsize::new(0);
-    PARSERS.in_place_scope(|scope| {
+    let mut read = |parsers: Option<&rayon::Scope<'static>>| {
         let mut loader = Loader {
-            scope,
-            backlog: &backlog,
+            parsers,
+            backlog: Arc::default(),
             options,
             assembler: &mut assembler,
             input: (0, ""),
@@ -72,7 +71,11 @@ pub fn load(inputs: &[Input], options: &Options) -> Result<Dataset, Error> {
         }
         while loader.take_oldest() {}
         Ok(())
-    })?;
+    };
+    match &*PARSERS {
+        Some(parsers) => parsers.in_place_scope(|scope| read(Some(scope)))?,
+        None => read(None)?,
+    }
     assembler.finish(inputs)
 }
 
@@ -81,10 +84,10 @@ enum Pending {
     Parsing { result: mpsc::Receiver<(Vec<Parsed>, Vec<u8>)>, size: usize },
 }
 
-struct Loader<'a, 'scope> {
-    scope: &'a rayon::Scope<'scope>,
-    /// The batches that were handed to other threads and are not parsed yet.
-    backlog: &'scope AtomicUsize,
+struct Loader<'a> {
+    parsers: Option<&'a rayon::Scope<'static>>,
+    /// The batches that were handed to the parsers and are not parsed yet.
+    backlog: Arc<AtomicUsize>,
     options: &'a Options,
     assembler: &'a mut Assembler,
     input: (usize, &'a str),
@@ -94,7 +97,7 @@ struct Loader<'a, 'scope> {
     spare: Option<Vec<u8>>,
 }
 
-impl Visitor for Loader<'_, '_> {
+impl Visitor for Loader<'_> {
     fn file(&mut self, entry: Entry) -> ControlFlow<()> {
         let (id, path) = (FileId(self.files), entry.path);
         self.files += 1;
@@ -128,7 +131,7 @@ impl Visitor for Loader<'_, '_> {
     }
 }
 
-impl Sink for Loader<'_, '_> {
+impl Sink for Loader<'_> {
     fn take(&mut self, parsed: Parsed) {
         self.push(Pending::Ready(parsed));
     }
@@ -138,15 +141,16 @@ impl Sink for Loader<'_, '_> {
         let size = batch.bytes.len();
         // Nobody listens any more once an input has been refused.
         let job = move || drop(sender.send((parse(&mut batch), batch.bytes)));
-        let backlog = self.backlog;
-        if backlog.load(Ordering::Relaxed) < BACKLOG * other_threads() {
-            backlog.fetch_add(1, Ordering::Relaxed);
-            self.scope.spawn(move |_| {
-                job();
-                backlog.fetch_sub(1, Ordering::Relaxed);
-            });
-        } else {
-            job();
+        match self.parsers.filter(|_| self.backlog.load(Ordering::Relaxed) < max_backlog()) {
+            Some(parsers) => {
+                let backlog = self.backlog.clone();
+                backlog.fetch_add(1, Ordering::Relaxed);
+                parsers.spawn(move |_| {
+                    job();
+                    backlog.fetch_sub(1, Ordering::Relaxed);
+                });
+            }
+            None => job(),
         }
         self.in_flight += size;
         self.push(Pending::Parsing { result, size });
@@ -154,7 +158,7 @@ impl Sink for Loader<'_, '_> {
     }
 }
 
-impl Loader<'_, '_> {
+impl Loader<'_> {
     fn content(&mut self, id: FileId, path: &str, stream: impl Read) {
         let (head, mut stream) = source::peek(stream, SNIFF_SIZE);
         if let Some(reader) = READERS.iter().find(|reader| reader.recognises(path, &head)) {
@@ -164,9 +168,7 @@ impl Loader<'_, '_> {
 
     fn push(&mut self, pending: Pending) {
         self.queue.push_back(pending);
-        while (self.queue.len() > 2 * BACKLOG * other_threads() || self.in_flight > MAX_BYTES_IN_FLIGHT)
-            && self.take_oldest()
-        {}
+        while (self.queue.len() > 2 * max_backlog() || self.in_flight > MAX_BYTES_IN_FLIGHT) && self.take_oldest() {}
     }
 
     fn take_oldest(&mut self) -> bool {

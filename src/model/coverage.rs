@@ -116,11 +116,15 @@ impl Coverage {
         })
     }
 
-    /// Every kind that anything is known of, with the namespaces that were recorded by name.
-    pub fn kinds(&self) -> impl Iterator<Item = (&str, impl Iterator<Item = &str>)> {
-        self.0.iter().map(|(kind, scopes)| {
-            (kind.as_str(), scopes.keys().map(Str::as_str).filter(|name| !name.is_empty()).sorted())
-        })
+    /// Every kind that anything is known of.
+    pub fn kinds(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(Str::as_str)
+    }
+
+    /// The namespaces that were recorded by name for a kind, sorted.
+    pub fn namespaces(&self, kind: &str) -> Vec<&str> {
+        let names = self.0.get(kind).into_iter().flat_map(HashMap::keys);
+        names.map(Str::as_str).filter(|name| !name.is_empty()).sorted().collect()
     }
 
     /// Everything that was recorded: the kind, the namespace, and what is known there.

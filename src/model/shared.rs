@@ -21,7 +21,7 @@ pub fn part<'de, T: Deserialize<'de> + Clone + Any, D: Deserializer<'de>>(deseri
     part_from(deserializer, |part: T| part)
 }
 
-/// As [`part`], for one that is made of an `R`.
+/// As [`part`], for one that is made of an `R`. Parts are remembered by text and type, so read each `T` in one way only.
 pub fn part_from<'de, R: Deserialize<'de>, T: Clone + Any, D: Deserializer<'de>>(
     deserializer: D,
     finish: impl FnOnce(R) -> T,

@@ -129,11 +129,9 @@ fn bundle_facts(bundle: &Bundle, dataset: &Dataset, input: &str) -> BundleFacts 
 
 fn snapshot_facts(snapshot: &Snapshot) -> SnapshotFacts {
     let (counts, coverage) = (snapshot.counts(), &snapshot.coverage);
-    let namespaces: BTreeMap<&str, Vec<&str>> =
-        coverage.kinds().map(|(kind, namespaces)| (kind, namespaces.collect())).collect();
-    let kinds: BTreeSet<&str> = counts.keys().chain(namespaces.keys()).copied().chain(CORE_KINDS).collect();
+    let kinds: BTreeSet<&str> = counts.keys().copied().chain(coverage.kinds()).chain(CORE_KINDS).collect();
     let facts = |kind: &str| {
-        let named = namespaces.get(kind).map_or(&[][..], Vec::as_slice);
+        let named = coverage.namespaces(kind);
         let flawed = named.iter().find(|namespace| !coverage.is_complete(kind, namespace));
         let extent = match coverage.extent(kind, "") {
             Extent::Complete if flawed.is_some() => Extent::Partial,

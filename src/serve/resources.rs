@@ -87,7 +87,7 @@ pub fn all(snapshot: &Snapshot, definitions: &[Definition]) -> Vec<ServedType> {
             None => resources.push(without_objects(definition)),
         }
     }
-    for (recorded, _) in snapshot.coverage.kinds() {
+    for recorded in snapshot.coverage.kinds() {
         // A manifest names a type as kubectl does, unless the kind table has it.
         if let Some(resource) = resources.iter_mut().find(|own| own.of.resource() == recorded) {
             resource.of.coverage_key = recorded.into();

@@ -14,6 +14,7 @@ pub struct Setting {
     pub holder: Holder,
     /// The pod, or the ConfigMap.
     origin: Origin,
+    /// Not used for a ConfigMap, whose key is in the holder.
     place: Place,
 }
 
@@ -147,7 +148,7 @@ pub fn of_pod<'a>(cluster: &Cluster, pod: &'a Found<Pod>, parsed: &mut Parsed<'a
             let data = map.body["data"].as_object().into_iter().flatten();
             for (key, value) in data.filter(|(key, _)| source.key.is_empty() || source.key == *key) {
                 for address in addresses(key, value.as_str().unwrap_or_default()) {
-                    add(address, Holder::ConfigMap(source.name.clone(), key.into()), map.origin, ("", 0));
+                    add(address, Holder::ConfigMap(source.name.clone(), key.into()), map.origin, Default::default());
                 }
             }
         }

@@ -17,9 +17,9 @@ pub fn mark(snapshot: &mut Snapshot, files: &[(&str, &Hint)], has_namespace_list
     let required = if has_namespace_list { &ALWAYS_THERE[..2] } else { &ALWAYS_THERE };
     let mut namespaces: BTreeSet<Str> = required.iter().copied().map(Into::into).collect();
     namespaces.extend(snapshot.others("Namespace").map(|namespace| namespace.name().into()));
-    namespaces.extend(snapshot.coverage.kinds().flat_map(|(_, named)| named).map(Into::into));
+    namespaces.extend(snapshot.coverage.kinds().flat_map(|kind| snapshot.coverage.namespaces(kind)).map(Into::into));
     let is_covered = |kind: &&str| namespaces.iter().all(|namespace| snapshot.coverage.is_complete(kind, namespace));
-    let covered = snapshot.coverage.kinds().map(|(kind, _)| kind).filter(is_covered).map(Str::from).collect_vec();
+    let covered = snapshot.coverage.kinds().filter(is_covered).map(Str::from).collect_vec();
     covered.iter().for_each(|kind| snapshot.coverage.listed(kind, ""));
     if files.iter().any(|(path, _)| path.ends_with("cluster-resources/custom-resource-definitions.json")) {
         mark_custom_kinds(snapshot);

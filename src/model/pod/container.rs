@@ -36,7 +36,8 @@ pub struct Container {
     pub security_context: Option<Arc<SecurityContext>>,
     pub restart_policy: Str,
 }
-// The API server adds requests to a pod's containers, which then equal their template's only in parts.
+// Variables are pooled by themselves too: the API server adds requests to a pod's containers, so that they often
+// differ from their template's as a whole.
 has_pool!(Container, EnvVar, ConfigSource);
 
 impl Container {

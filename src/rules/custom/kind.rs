@@ -29,7 +29,7 @@ impl KindName {
             Some((_, group)) => self.names(key, group),
             None => self.names(key, self.0.split_once('.').map_or("", |(_, group)| group)),
         };
-        let keys: Vec<_> = coverage.kinds().map(|(key, _)| key).filter(is_own).collect();
+        let keys: Vec<_> = coverage.kinds().filter(is_own).collect();
         let is_complete = keys.iter().any(|key| coverage.is_complete(key, namespace));
         (!is_complete).then(|| coverage.shortfall(keys.first().unwrap_or(&""), namespace))
     }
