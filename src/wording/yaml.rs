@@ -8,7 +8,7 @@ use super::escape::{acts, quoted};
 use crate::mask::pattern;
 
 /// YAML allows a longer key only after `? `.
-const LONGEST_SIMPLE_KEY: usize = 128;
+pub const LONGEST_SIMPLE_KEY: usize = 128;
 
 pub fn document(value: &Value) -> String {
     let mut out = String::new();
@@ -17,7 +17,7 @@ pub fn document(value: &Value) -> String {
 }
 
 /// Writes a value whose first line is already indented.
-fn node(out: &mut String, value: &Value, indent: usize) {
+pub fn node(out: &mut String, value: &Value, indent: usize) {
     let next_line = |out: &mut String, index: usize| pad(out, if index == 0 { 0 } else { indent });
     match value {
         Value::Array(items) if !items.is_empty() => {
@@ -30,7 +30,7 @@ fn node(out: &mut String, value: &Value, indent: usize) {
         Value::Object(fields) if !fields.is_empty() => {
             for (index, (key, value)) in fields.iter().enumerate() {
                 next_line(out, index);
-                field(out, &one_line(key), value, indent);
+                field(out, key, value, indent);
             }
         }
         Value::String(text) if suits_a_block(text) => {
@@ -46,7 +46,9 @@ fn node(out: &mut String, value: &Value, indent: usize) {
     }
 }
 
-fn field(out: &mut String, key: &str, value: &Value, indent: usize) {
+/// Writes a field of a map whose keys stand at `indent`. Its first line is already indented.
+pub fn field(out: &mut String, key: &str, value: &Value, indent: usize) {
+    let key = &*one_line(key);
     match key.len() > LONGEST_SIMPLE_KEY {
         true => out.extend(["? ", key, "\n", &" ".repeat(indent), ":"]),
         false => out.extend([key, ":"]),
@@ -65,7 +67,7 @@ fn field(out: &mut String, key: &str, value: &Value, indent: usize) {
     node(out, value, inner);
 }
 
-fn pad(out: &mut String, spaces: usize) {
+pub fn pad(out: &mut String, spaces: usize) {
     out.extend(std::iter::repeat_n(' ', spaces));
 }
 
@@ -81,7 +83,7 @@ fn is_printable(c: char) -> bool {
 }
 
 /// Bare if every version of YAML reads it as this string, and else in quotes.
-fn one_line(text: &str) -> Cow<'_, str> {
+pub fn one_line(text: &str) -> Cow<'_, str> {
     if is_a_name(text) {
         return text.into();
     }

@@ -8,7 +8,7 @@ pub mod general;
 mod json;
 pub mod lines;
 pub mod outline;
-mod reader;
+pub mod reader;
 pub mod scalar;
 #[cfg(test)]
 mod tests;
