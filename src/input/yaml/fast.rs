@@ -16,8 +16,13 @@ use crate::model::shared;
 /// Reads a text that holds one block mapping or one JSON object.
 pub fn from_str<'a, T: de::Deserialize<'a>>(text: &'a str, max_depth: usize) -> Result<T> {
     let mut reader = Reader::new(text, max_depth)?;
-    let value = T::deserialize(Node { reader: &mut reader, context: Context::Root })?;
+    let value = next_value(&mut reader, Context::Root)?;
     if reader.at == text.len() { Ok(value) } else { Err(Unsure) }
+}
+
+/// Reads the value that a reader stands before.
+pub fn next_value<'a, T: de::Deserialize<'a>>(reader: &mut Reader<'a>, context: Context) -> Result<T> {
+    T::deserialize(Node { reader, context })
 }
 
 /// The first fields of such a text, for as long as their values are text. The rest is not looked at.
