@@ -70,7 +70,7 @@ pub fn markdown(out: &mut dyn Write, codes: &[&Code], reasons: &[&ReasonEntry]) 
     writeln!(out, "# Finding codes and reasons\n")?;
     writeln!(
         out,
-        "A code says what is seen, and a [reason](#reasons) says why. Both are permanent. This page is the output of `inquest explain --format markdown`; to change it, edit the rule. The codes of [known failures](catalogue.md) are not listed here.\n"
+        "A code says what is seen, and a [reason](#reasons) says why. Both are permanent. This page is the output of `inquest explain --format markdown`; to change it, edit the rule. The codes of [known failures](diagnosis.md#known-failures) are not listed here.\n"
     )?;
     writeln!(
         out,

@@ -74,12 +74,25 @@ fn shown_output_is_real() {
     assert!(run > 0);
 }
 
+/// The anchors that GitHub gives to the headings of a page.
+fn anchors(page: &str) -> Vec<String> {
+    let prose = page.split("```").step_by(2).flat_map(str::lines);
+    let headings = prose.filter(|line| line.starts_with('#')).map(|line| line.trim_start_matches('#').trim());
+    let kept = |letter: char| letter.is_alphanumeric() || "-_ ".contains(letter);
+    headings.map(|heading| heading.replace(|letter| !kept(letter), "").replace(' ', "-").to_lowercase()).collect()
+}
+
 #[test]
-fn links_lead_somewhere() {
-    let link = Regex::new(r"\]\(([^):#]+)(?:#[^)]*)?\)").unwrap();
+fn links_lead_to_a_file_and_to_a_heading_in_it() {
+    let link = Regex::new(r"\]\(([^):#]*)(?:#([^)]*))?\)").unwrap();
     for (path, page) in pages() {
         for found in link.captures_iter(&page) {
-            assert!(path.with_file_name(&found[1]).exists(), "{path:?} links to {}", &found[1]);
+            let target = if found[1].is_empty() { path.clone() } else { path.with_file_name(&found[1]) };
+            assert!(target.exists(), "{path:?} links to {}", &found[1]);
+            if let Some(anchor) = found.get(2) {
+                let known = anchors(&std::fs::read_to_string(&target).unwrap());
+                assert!(known.iter().any(|it| it == anchor.as_str()), "{path:?} links to {}", &found[0]);
+            }
         }
     }
 }

@@ -96,6 +96,15 @@ class Why(LiveTest):
             self.assertIn(("shop", "front"), subjects)
             self.assertEqual({name for _, name in subjects} & {"checkout", "web"}, set())
 
+    def test_the_readme_shows_a_real_answer(self) -> None:
+        readme = (Path(__file__).parents[2] / "README.md").read_text()
+        example = readme.split("```text\n$ inquest why ")[1].split("```")[0]
+        target, *parts = example.removesuffix("\n…\n").split("\n…\n")
+        self.assertTrue(parts)
+        answer = self.why(target)
+        for part in parts:
+            self.assertIn(part, answer)
+
     def test_as_a_plugin_it_takes_kubectls_flags_and_its_fix_works_in_that_context(self) -> None:
         own, plugins = self.namespace("plugin"), Path(tempfile.mkdtemp(dir=self.folder))
         self.cluster.apply(deployment(own, "cart"), service(own, "cart", selector={"app": "carts"}))
