@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 use std::fmt;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
+use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -49,6 +50,10 @@ struct Rollout<'a> {
     when: When,
 }
 
+fn have_one_owner(a: &Pod, b: &Pod) -> bool {
+    a.metadata.owner().zip(b.metadata.owner()).is_some_and(|(a, b)| (&a.kind, &a.name) == (&b.kind, &b.name))
+}
+
 /// Rollouts that were found and are not read yet, the newest first.
 pub struct RecentRollouts<'a>(Vec<Rollout<'a>>);
 
@@ -57,20 +62,22 @@ impl<'a> RecentRollouts<'a> {
         let is_recent = |time| cluster.age(time).is_some_and(|age| age <= FRESH);
         let snapshot = cluster.snapshot;
         // Every rollout makes a pod or a record, so the other workloads need no look.
-        let sets = snapshot
-            .workloads
-            .iter()
-            .filter(|set| set.kind == "ReplicaSet" && is_recent(set.metadata.creation_timestamp));
-        let pods = snapshot.pods.iter().filter(|pod| is_recent(pod.metadata.creation_timestamp));
-        let touched = sets.map(|set| cluster.top_workload(set)).chain(pods.map(|pod| cluster.top_owner(pod))).unique();
-        let rollout = |subject: Subject| {
-            let workload = cluster.workload(&subject)?;
+        let sets = snapshot.workloads.par_iter().filter(|set| set.kind == "ReplicaSet");
+        let sets = sets.filter(|set| is_recent(set.metadata.creation_timestamp)).map(|set| cluster.top_workload(set));
+        let pods = snapshot.pods.par_chunk_by(|a, b| a.namespace() == b.namespace() && have_one_owner(a, b));
+        let pods = pods.filter_map(|pods| pods.iter().find(|pod| is_recent(pod.metadata.creation_timestamp)));
+        let owners: Vec<_> = sets.chain(pods.map(|pod| cluster.top_owner(pod))).collect();
+        let mut seen = HashSet::default();
+        let touched = owners.iter().filter(|owner| seen.insert(*owner)).collect_vec();
+        let rollout = |subject: &Subject| {
+            let workload = cluster.workload(subject)?;
             let (new, old) = revisions::of(cluster, workload).into_iter().rev().next_tuple()?;
             let when = new.began.filter(|began| is_recent(Some(began.time)) && !clock::is_undated(began.time))?;
             Some(Rollout { workload, old, new, when })
         };
         let mut listed: HashMap<&str, usize> = HashMap::default();
-        let newest_first = touched.filter_map(rollout).sorted_by_key(|rollout| Reverse(rollout.when.time));
+        let rollouts: Vec<_> = touched.into_par_iter().filter_map(rollout).collect();
+        let newest_first = rollouts.into_iter().sorted_by_key(|rollout| Reverse(rollout.when.time));
         let has_room = |rollout: &Rollout<'a>| {
             let count = listed.entry(rollout.workload.namespace()).or_default();
             *count += 1;

@@ -1,63 +1,101 @@
 //! Telling the masker what an input holds: the secrets, which go wherever they stand, and the names, which stay.
 
 use foldhash::HashSet;
+use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::reread::Sources;
 use super::{Error, yaml};
 use crate::mask::Known;
 use crate::model::alert::Alert;
-use crate::model::{Container, Snapshot};
+use crate::model::{Container, EnvVar, Found, PodSpec, Resource, Snapshot, each_list};
+
+/// How many objects one task reads. It is fixed, so that the result is the same at any thread count.
+const CHUNK_SIZE: usize = 2048;
+
+/// What one task has gathered.
+#[derive(Default)]
+struct Gathered {
+    names: Known,
+    secrets: Known,
+}
 
 /// Call it before anything of the input is printed or written.
 pub fn remember(sources: Sources) -> Result<(), Error> {
-    let (snapshots, mut known) = (&sources.dataset.snapshots, Known::default());
-    // Equal containers are kept once, so each is read once.
-    let mut seen = HashSet::default();
-    for snapshot in snapshots {
-        add_names(snapshot, &mut known);
-        let templates = snapshot.workloads.iter().map(|workload| &*workload.template().spec);
-        let specs = snapshot.pods.iter().map(|pod| &pod.spec).chain(templates);
-        for container in specs.flat_map(|spec| spec.containers.iter().chain(spec.init_containers.iter())) {
-            let container: &Container = container;
-            if seen.insert(std::ptr::from_ref(container)) {
-                add_container(container, &mut known);
-            }
-        }
-        snapshot.logs.iter().for_each(|log| known.text(&log.tail.body));
-        let manifests = snapshot.manifests.iter().filter(|manifest| manifest.kind == "Secret");
-        manifests.for_each(|manifest| known.secret(&manifest.body));
-    }
+    let snapshots = &sources.dataset.snapshots;
+    let mut gathered: Vec<_> = snapshots.par_iter().flat_map_iter(of_snapshot).collect();
     // A snapshot keeps only the head of a Secret.
     let secrets = snapshots.iter().flat_map(|snapshot| snapshot.others("Secret")).map(|secret| secret.origin);
     let secrets = sources.map(secrets, |_, text| yaml::to_value(text, sources.limits).ok())?;
-    secrets.iter().filter_map(|(_, secret)| secret.as_ref()).for_each(|secret| known.secret(secret));
-    known.remember();
+    let mut own = Gathered::default();
+    secrets.iter().filter_map(|(_, secret)| secret.as_ref()).for_each(|secret| own.secrets.secret(secret));
+    gathered.push(own);
+    // The names go first, because a secret that is also a name is left out.
+    let (names, secrets): (Vec<_>, Vec<_>) = gathered.into_iter().map(|it| (it.names, it.secrets)).unzip();
+    for known in names.into_iter().chain(secrets) {
+        known.remember();
+    }
     Ok(())
 }
 
-fn add_names(snapshot: &Snapshot, known: &mut Known) {
-    for object in snapshot.objects().iter().filter(|object| object.kind != "Event") {
-        let meta = object.meta();
-        [&meta.name, &meta.namespace, &meta.uid].into_iter().for_each(|name| known.name(name));
-        meta.labels.iter().for_each(|(_, value)| known.name(value));
-    }
+fn of_snapshot(snapshot: &Snapshot) -> Vec<Gathered> {
+    let mut gathered = vec![of_records(snapshot)];
+    each_list!(snapshot => |list| gathered.par_extend(list.par_chunks(CHUNK_SIZE).map(of_metadata)));
+    gathered.par_extend(snapshot.pods.par_chunks(CHUNK_SIZE).map(|pods| of_specs(&mut pods.iter().map(|pod| &pod.spec))));
+    let workloads = snapshot.workloads.par_chunks(CHUNK_SIZE);
+    gathered.par_extend(workloads.map(|workloads| of_specs(&mut workloads.iter().map(|it| &*it.template().spec))));
+    gathered.par_extend(snapshot.logs.par_chunks(CHUNK_SIZE).map(|logs| {
+        let mut gathered = Gathered::default();
+        logs.iter().for_each(|log| gathered.secrets.text(&log.tail.body));
+        gathered
+    }));
+    gathered
+}
+
+fn of_metadata<T: Resource>(objects: &[Found<T>]) -> Gathered {
+    let mut names = Known::default();
+    let metas = objects.iter().filter(|object| object.kind != "Event").map(|object| object.meta());
+    let own = metas.clone().flat_map(|meta| [&meta.name, &meta.uid]);
+    own.chain(metas.clone().map(|meta| &meta.namespace).dedup()).for_each(|name| names.name(name));
+    metas.map(|meta| &meta.labels).dedup().flat_map(|labels| labels.iter()).for_each(|(_, value)| names.name(value));
+    Gathered { names, ..Gathered::default() }
+}
+
+fn of_records(snapshot: &Snapshot) -> Gathered {
+    let mut gathered = Gathered::default();
+    let manifests = snapshot.manifests.iter().filter(|manifest| manifest.kind == "Secret");
+    manifests.for_each(|manifest| gathered.secrets.secret(&manifest.body));
     // `Checkout5xx` has the form of a password.
     let listed = snapshot.records.iter().flat_map(|record| Alert::all_in(record)).map(|alert| alert.name());
     let recorded = snapshot.series.iter().filter_map(|series| series.labels["alertname"].as_str());
-    listed.chain(recorded).for_each(|name| known.name(name));
+    listed.chain(recorded).for_each(|name| gathered.names.name(name));
+    gathered
 }
 
-fn add_container(container: &Container, known: &mut Known) {
-    known.name(&container.name);
-    known.name(&container.image);
-    for variable in container.env.iter() {
-        known.name(&variable.name);
-        known.variable(&variable.name, &variable.value);
+/// Neighbours mostly have the same containers and variables, and each is read once.
+fn of_specs(specs: &mut dyn Iterator<Item = &PodSpec>) -> Gathered {
+    let (mut gathered, mut seen) = (Gathered::default(), HashSet::default());
+    let lists = specs.map(|spec| [&spec.containers, &spec.init_containers]).dedup();
+    for container in lists.flatten().flatten() {
+        gathered.add_container(container);
+        container.env.iter().filter(|variable| seen.insert(*variable)).for_each(|it| gathered.add_variable(it));
     }
-    let referred = container.env.iter().filter_map(|variable| variable.value_from.as_deref());
-    for source in referred.flat_map(|from| from.secret.iter().chain(&from.config_map)) {
-        known.name(&source.name);
-        known.name(&source.key);
+    gathered
+}
+
+impl Gathered {
+    fn add_container(&mut self, container: &Container) {
+        self.names.name(&container.name);
+        self.names.name(&container.image);
+        self.secrets.command(container.command.iter().chain(container.args.iter()).map(|word| word.as_str()));
     }
-    known.command(container.command.iter().chain(container.args.iter()).map(|word| word.as_str()));
+
+    fn add_variable(&mut self, variable: &EnvVar) {
+        self.names.name(&variable.name);
+        self.secrets.variable(&variable.name, &variable.value);
+        for source in variable.value_from.iter().flat_map(|from| from.secret.iter().chain(&from.config_map)) {
+            self.names.name(&source.name);
+            self.names.name(&source.key);
+        }
+    }
 }

@@ -4,40 +4,45 @@
 //! their own, and share none, are of two. Where the evidence says less, they are read as one, and a gap says so.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{BuildHasher, Hash};
 
+use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
-use crate::model::{AnyObject, ClusterId, File, Gap, Snapshot, Str};
+use crate::model::{ClusterId, File, Found, Gap, Meta, Resource, Snapshot, Str};
 
 /// What some files, which are taken to belong together, show of their cluster.
 #[derive(Default)]
-struct Part {
+struct ClusterPart {
     dumps: BTreeSet<usize>,
     inputs: BTreeSet<usize>,
     /// One of its files, for messages.
     file: usize,
     id: ClusterId,
-    uids: HashSet<Str>,
+    /// UIDs and names are only compared, so their hashes will do.
+    uids: HashSet<u64>,
     /// Those that it lists, and those that its pods run on.
     nodes: BTreeSet<Str>,
     lists_nodes: bool,
     /// By kind, namespace and name: the objects that outlive every node.
-    lasting: HashSet<(Str, Str, Str)>,
+    lasting: HashSet<u64>,
 }
 
-impl Part {
-    fn add(&mut self, object: &AnyObject) {
-        let meta = object.meta();
-        self.uids.insert(meta.uid.clone());
-        self.uids.extend(meta.owner().map(|owner| owner.uid.clone()).filter(|uid| !uid.is_empty()));
-        match &*object.kind {
+impl ClusterPart {
+    fn add(&mut self, Member { kind, meta, node, .. }: Member) {
+        self.uids.insert(hashed(&meta.uid));
+        self.uids.extend(meta.owner().map(|owner| &owner.uid).filter(|uid| !uid.is_empty()).map(hashed));
+        if !node.is_empty() && !self.nodes.contains(node) {
+            self.nodes.insert(node.into());
+        }
+        match kind {
             "Pod" => {}
             "Node" => {
                 self.lists_nodes = true;
                 self.nodes.insert(meta.name.clone());
             }
-            _ => drop(self.lasting.insert((object.kind.clone(), meta.namespace.clone(), meta.name.clone()))),
+            _ => drop(self.lasting.insert(hashed((kind, &meta.namespace, &meta.name)))),
         }
     }
 
@@ -68,7 +73,7 @@ pub fn tell_apart(dumps: &mut [&mut Snapshot], files: &[File]) {
     }
     let parts = joined(parts(dumps, files));
     let Some(largest) = parts.iter().position_max_by_key(|part| part.uids.len()) else { return };
-    let is_whole = |part: &Part| part.lists_nodes && part.has_nodes_and_workloads();
+    let is_whole = |part: &ClusterPart| part.lists_nodes && part.has_nodes_and_workloads();
     let mut doubt = None;
     for (index, first) in parts.iter().enumerate().filter(|(index, part)| *index == largest || is_whole(part)) {
         let others =
@@ -95,62 +100,83 @@ pub fn tell_apart(dumps: &mut [&mut Snapshot], files: &[File]) {
 }
 
 /// Other nodes may only be other pods' nodes, and a namesake may be the same object made again.
-fn may_be_two(first: &Part, second: &Part) -> bool {
+fn may_be_two(first: &ClusterPart, second: &ClusterPart) -> bool {
     !first.nodes.is_empty() && !second.nodes.is_empty() || !first.lasting.is_disjoint(&second.lasting)
 }
 
-fn set_apart(part: &Part, dumps: &mut [&mut Snapshot]) {
+fn set_apart(part: &ClusterPart, dumps: &mut [&mut Snapshot]) {
     for &dump in &part.dumps {
         dumps[dump].cluster.first_node = part.nodes.first().cloned();
     }
 }
 
+/// An object that can tell which cluster it is of.
+#[derive(Clone, Copy)]
+struct Member<'a> {
+    file: usize,
+    kind: &'a str,
+    meta: &'a Meta,
+    /// The node that a pod runs on.
+    node: &'a str,
+}
+
+impl<'a> Member<'a> {
+    fn of<T: Resource>(object: &'a Found<T>) -> Self {
+        Self { file: object.origin.file.0 as usize, kind: &object.kind, meta: object.meta(), node: "" }
+    }
+
+    fn all_in(snapshot: &'a Snapshot) -> impl Iterator<Item = Self> {
+        (snapshot.pods.iter().map(|pod| Self { node: &pod.spec.node_name, ..Self::of(pod) }))
+            .chain(snapshot.nodes.iter().map(Self::of))
+            .chain(snapshot.services.iter().map(Self::of))
+            .chain(snapshot.workloads.iter().map(Self::of))
+            .chain(snapshot.others("Namespace").map(Self::of))
+    }
+}
+
+fn hashed(key: impl Hash) -> u64 {
+    FixedState::default().hash_one(key)
+}
+
 /// One part for each dated dump. An undated one may be a collection of saved files, so it gets one for each of its
-/// inputs and their top-level entries.
-fn parts(dumps: &[&mut Snapshot], files: &[File]) -> Vec<Part> {
-    let mut parts: BTreeMap<(usize, usize, &str), Part> = BTreeMap::new();
-    for (index, snapshot) in dumps.iter().enumerate() {
-        let pods = snapshot.pods.iter().map(|pod| (pod.erased(), Some(&pod.spec.node_name)));
-        let others = (snapshot.nodes.iter().map(|node| node.erased()))
-            .chain(snapshot.services.iter().map(|service| service.erased()))
-            .chain(snapshot.workloads.iter().map(|workload| workload.erased()))
-            .chain(snapshot.others("Namespace").map(|namespace| namespace.erased()));
-        for (object, node) in pods.chain(others.map(|object| (object, None))) {
-            if object.meta().uid.is_empty() {
-                continue;
-            }
-            let file = object.origin.file.0 as usize;
-            let File { input, path, .. } = &files[file];
-            let entry = if snapshot.at.is_some() { "" } else { path.split('/').next().unwrap_or_default() };
-            let part = parts.entry((index, *input, entry)).or_insert_with(|| {
-                let id = snapshot.cluster.clone();
-                Part { dumps: [index].into(), inputs: [*input].into(), file, id, ..Part::default() }
-            });
-            part.add(&object);
-            part.nodes.extend(node.filter(|node| !node.is_empty()).cloned());
-        }
+/// inputs and their top-level entries. With a single part there is nothing to tell apart, and none is made.
+fn parts(dumps: &[&mut Snapshot], files: &[File]) -> Vec<ClusterPart> {
+    let members = || dumps.iter().enumerate().flat_map(|(dump, snapshot)| Member::all_in(snapshot).map(move |it| (dump, it)));
+    let key = |(dump, file): (usize, usize)| {
+        let File { input, path, .. } = &files[file];
+        (dump, *input, if dumps[dump].at.is_some() { "" } else { path.split('/').next().unwrap_or_default() })
+    };
+    if members().map(|(dump, member)| (dump, member.file)).dedup().map(key).all_equal() {
+        return Vec::new();
+    }
+    let mut parts = BTreeMap::new();
+    for (dump, member) in members().filter(|(_, member)| !member.meta.uid.is_empty()) {
+        let new = || {
+            let (id, file) = (dumps[dump].cluster.clone(), member.file);
+            ClusterPart { dumps: [dump].into(), inputs: [files[file].input].into(), file, id, ..ClusterPart::default() }
+        };
+        parts.entry(key((dump, member.file))).or_insert_with(new).add(member);
     }
     parts.into_values().collect()
 }
 
 /// Joins the parts that share an object or a node, also by way of a third.
-fn joined(parts: Vec<Part>) -> Vec<Part> {
+fn joined(parts: Vec<ClusterPart>) -> Vec<ClusterPart> {
     let mut leaders = (0..parts.len()).collect_vec();
-    let mut first_with: HashMap<&str, usize> = HashMap::default();
+    let mut first_with: HashMap<u64, usize> = HashMap::default();
     for (index, part) in parts.iter().enumerate() {
         // A dump's marks say nothing of which of its own parts they came from.
         let is_whole_dump = [index.wrapping_sub(1), index + 1]
             .iter()
             .all(|&near| parts.get(near).is_none_or(|near| near.dumps != part.dumps));
         let marks = part.id.marks.values().filter(|_| is_whole_dump);
-        for key in part.uids.iter().chain(&part.nodes).chain(marks) {
+        for key in part.uids.iter().copied().chain(part.nodes.iter().chain(marks).map(hashed)) {
             let other = *first_with.entry(key).or_insert(index);
             let (ours, theirs) = (leader(&mut leaders, index), leader(&mut leaders, other));
             leaders[ours.max(theirs)] = ours.min(theirs);
         }
     }
-    drop(first_with);
-    let mut groups: BTreeMap<usize, Part> = BTreeMap::new();
+    let mut groups: BTreeMap<usize, ClusterPart> = BTreeMap::new();
     for (index, part) in parts.into_iter().enumerate() {
         let leader = leader(&mut leaders, index);
         match groups.get_mut(&leader) {
