@@ -126,7 +126,7 @@ fn others(
         let is_in_manifest = snapshot.coverage.kinds().any(|recorded| recorded == listed_as);
         ResourceType {
             is_namespaced: objects.iter().any(|object| !object.namespace().is_empty()),
-            coverage_key: if is_in_manifest { listed_as } else { key.into() },
+            coverage_key: if is_in_manifest { listed_as } else { key.to_string() },
             versions: Vec::new(),
             kind,
             group,

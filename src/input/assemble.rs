@@ -243,7 +243,7 @@ impl Assembler {
         match item {
             Item::Live(object) => {
                 let (kind, meta) = object.meta();
-                listing.saw(kind, &meta.namespace);
+                listing.saw(kind, meta.namespace);
                 self.reading.has_objects = true;
                 if self.reading.fingerprints.insert(object.fingerprint()) {
                     object.add_to(snapshot);

@@ -42,9 +42,9 @@ macro_rules! objects {
                 self
             }
 
-            pub fn meta(&self) -> (&Str, &Meta) {
+            pub fn meta(&self) -> (Word, &Meta) {
                 match self {
-                    $(Self::$variant(object) => (&object.kind, object.meta()),)+
+                    $(Self::$variant(object) => (object.kind, object.meta()),)+
                 }
             }
 

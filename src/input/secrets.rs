@@ -8,7 +8,7 @@ use super::reread::Sources;
 use super::{Error, yaml};
 use crate::mask::Known;
 use crate::model::alert::Alert;
-use crate::model::{Container, EnvVar, Found, PodSpec, Resource, Snapshot, each_list};
+use crate::model::{Container, EnvVar, Found, Meta, PodSpec, Resource, Snapshot, each_list};
 
 /// How many objects one task reads. It is fixed, so that the result is the same at any thread count.
 const CHUNK_SIZE: usize = 2048;
@@ -41,7 +41,8 @@ pub fn remember(sources: Sources) -> Result<(), Error> {
 fn of_snapshot(snapshot: &Snapshot) -> Vec<Gathered> {
     let mut gathered = vec![of_records(snapshot)];
     each_list!(snapshot => |list| gathered.par_extend(list.par_chunks(CHUNK_SIZE).map(of_metadata)));
-    gathered.par_extend(snapshot.pods.par_chunks(CHUNK_SIZE).map(|pods| of_specs(&mut pods.iter().map(|pod| &pod.spec))));
+    gathered
+        .par_extend(snapshot.pods.par_chunks(CHUNK_SIZE).map(|pods| of_specs(&mut pods.iter().map(|pod| &pod.spec))));
     let workloads = snapshot.workloads.par_chunks(CHUNK_SIZE);
     gathered.par_extend(workloads.map(|workloads| of_specs(&mut workloads.iter().map(|it| &*it.template().spec))));
     gathered.par_extend(snapshot.logs.par_chunks(CHUNK_SIZE).map(|logs| {
@@ -55,9 +56,16 @@ fn of_snapshot(snapshot: &Snapshot) -> Vec<Gathered> {
 fn of_metadata<T: Resource>(objects: &[Found<T>]) -> Gathered {
     let mut names = Known::default();
     let metas = objects.iter().filter(|object| object.kind != "Event").map(|object| object.meta());
-    let own = metas.clone().flat_map(|meta| [&meta.name, &meta.uid]);
-    own.chain(metas.clone().map(|meta| &meta.namespace).dedup()).for_each(|name| names.name(name));
-    metas.map(|meta| &meta.labels).dedup().flat_map(|labels| labels.iter()).for_each(|(_, value)| names.name(value));
+    let mut last: Option<&Meta> = None;
+    for meta in metas {
+        names.name(&meta.name);
+        names.name(&meta.uid);
+        if last.is_none_or(|last| last.namespace != meta.namespace || last.labels != meta.labels) {
+            names.name(&meta.namespace);
+            meta.labels.iter().for_each(|(_, value)| names.name(value));
+        }
+        last = Some(meta);
+    }
     Gathered { names, ..Gathered::default() }
 }
 

@@ -19,7 +19,7 @@ pub fn manifests(sources: Sources) -> Result<Vec<Found<Manifest>>, Error> {
         if let Some(metadata) = manifest.body.get_mut("metadata").and_then(|it| it.as_object_mut()) {
             metadata.entry("name").or_insert(manifest.subject.name.as_str().into());
         }
-        Found { kind, origin, fingerprint: 0, known: Default::default(), data: manifest.into() }
+        Found { kind: kind.as_str().into(), origin, fingerprint: 0, known: Default::default(), data: manifest.into() }
     })?;
     Ok(read.into_iter().map(|(_, manifest)| manifest).collect())
 }

@@ -3,7 +3,6 @@
 //! A password that is a word is masked where its name stands beside it, and has to go wherever else it turns up.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use foldhash::HashSet;
 use serde_json::Value;
 
 use super::arguments::Arguments;
@@ -16,7 +15,7 @@ use super::{Lines, MARK, Tally, env, pattern};
 #[derive(Default)]
 pub struct Known {
     secrets: Tally,
-    names: HashSet<u64>,
+    names: Vec<u64>,
 }
 
 impl Known {
@@ -29,7 +28,11 @@ impl Known {
 
     /// The name of an object, a container or a variable, a label's value, or an image.
     pub fn name(&mut self, name: &str) {
-        self.names.extend(name.split(['/', ':', '@']).map(hashed));
+        let mut start = 0;
+        for end in memchr::memchr3_iter(b'/', b':', b'@', name.as_bytes()).chain([name.len()]) {
+            self.names.push(hashed(&name[start..end]));
+            start = end + 1;
+        }
     }
 
     pub fn variable(&mut self, name: &str, value: &str) {

@@ -27,7 +27,7 @@ static HAS_SECRETS: AtomicBool = AtomicBool::new(false);
 
 /// Gives the secrets that are new. One that is also a name is left out: names are never masked, so the marks would only
 /// show what it is.
-pub fn add<'a>(names: &HashSet<u64>, secrets: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+pub fn add<'a>(names: &[u64], secrets: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     let all = &mut *REMEMBERED.write().unwrap_or_else(PoisonError::into_inner);
     all.names.extend(names);
     let new = secrets.filter(|secret| !all.names.contains(&hashed(secret)) && all.secrets.insert(secret)).collect();

@@ -3,14 +3,14 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::{Meta, Str};
+use super::{Meta, Str, Word};
 
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Condition {
-    pub r#type: Str,
-    pub status: Str,
-    pub reason: Str,
+    pub r#type: Word,
+    pub status: Word,
+    pub reason: Word,
     pub message: Str,
     pub last_transition_time: Option<Timestamp>,
     pub last_heartbeat_time: Option<Timestamp>,

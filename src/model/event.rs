@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::{Evidence, Found, Meta, Reference, Str, Subject, resource};
+use super::{Evidence, Found, Meta, Reference, Str, Subject, Word, resource};
 
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -11,8 +11,8 @@ pub struct Event {
     pub metadata: Meta,
     #[serde(alias = "regarding")]
     pub involved_object: Reference,
-    pub r#type: Str,
-    pub reason: Str,
+    pub r#type: Word,
+    pub reason: Word,
     message: Str,
     note: Str,
     #[serde(alias = "deprecatedCount")]
@@ -26,7 +26,7 @@ pub struct Event {
     #[serde(alias = "deprecatedSource")]
     source: Source,
     #[serde(alias = "reportingController")]
-    reporting_component: Str,
+    reporting_component: Word,
 }
 resource!(Event);
 

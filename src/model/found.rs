@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::{Condition, Evidence, Known, Labels, Meta, Origin, Str, Subject};
+use super::{Condition, Evidence, Known, Labels, Meta, Origin, Subject, Word};
 
 /// A Kubernetes object of any kind.
 pub trait Resource {
@@ -46,7 +46,7 @@ pub(super) use resource;
 #[derive(Debug)]
 pub struct Found<T: ?Sized> {
     /// The kind, with the group appended when it is a namesake of a built-in one (`Node.longhorn.io`).
-    pub kind: Str,
+    pub kind: Word,
     pub origin: Origin,
     /// A hash of the object's text: equal fingerprints mean that nothing changed.
     pub fingerprint: u64,

@@ -7,12 +7,12 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::pool::has_pool;
-use super::{List, Pooled, Str, shared};
+use super::{List, Pooled, Str, Word, shared};
 
 /// A string map sorted by key: labels, annotations, a Service's selector or a resource list.
 #[derive(Debug, Default, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Labels(Pooled<(Str, Str)>);
-has_pool!((Str, Str));
+pub struct Labels(Pooled<(Word, Str)>);
+has_pool!((Word, Str));
 
 impl Labels {
     pub fn get(&self, key: &str) -> Option<&str> {
@@ -40,7 +40,7 @@ impl Labels {
         self.iter().all(|(key, value)| labels.get(key) == Some(value))
     }
 
-    fn sorted(mut pairs: Vec<(Str, Str)>) -> Self {
+    fn sorted(mut pairs: Vec<(Word, Str)>) -> Self {
         if !pairs.is_sorted_by(|a, b| a.0 < b.0) {
             // The last of two equal keys wins, as it does for kubectl.
             pairs.reverse();
@@ -51,9 +51,9 @@ impl Labels {
     }
 }
 
-impl<K: Into<Str>, V: Into<Str>> FromIterator<(K, V)> for Labels {
+impl<K: AsRef<str>, V: Into<Str>> FromIterator<(K, V)> for Labels {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
-        Self::sorted(pairs.into_iter().map(|(key, value)| (key.into(), value.into())).collect())
+        Self::sorted(pairs.into_iter().map(|(key, value)| (key.as_ref().into(), value.into())).collect())
     }
 }
 
@@ -77,7 +77,7 @@ impl<'de> Deserialize<'de> for Labels {
 
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
-struct Pairs(Vec<(Str, Str)>);
+struct Pairs(Vec<(Word, Str)>);
 
 impl<'de> Deserialize<'de> for Pairs {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -93,7 +93,7 @@ impl<'de> Visitor<'de> for Pairs {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some((shared::Key(key), value)) = map.next_entry::<_, Str>()? {
+        while let Some((key, value)) = map.next_entry::<Word, Str>()? {
             // This one repeats the whole object, and rules read only a Service's.
             let is_unread = key == LAST_APPLIED && !value.contains("\"Service\"");
             self.0.push((key, if is_unread { Str::default() } else { value }));
@@ -192,7 +192,7 @@ impl<'de> Deserialize<'de> for Selector {
 
             fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Selector, A::Error> {
                 let (mut selector, mut flat) = (Selector::default(), Vec::new());
-                while let Some(key) = map.next_key::<Str>()? {
+                while let Some(key) = map.next_key::<Word>()? {
                     match key.as_str() {
                         "matchLabels" => selector.match_labels = map.next_value()?,
                         "matchExpressions" => selector.match_expressions = map.next_value()?,

@@ -1,20 +1,19 @@
 //! Object metadata.
 
 use std::fmt;
-use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::{Labels, List, Present, Str, shared};
+use super::{Labels, List, Present, Str, Word, shared};
 
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Meta {
     pub name: Str,
     /// Empty for cluster-scoped objects.
-    pub namespace: Str,
+    pub namespace: Word,
     pub uid: Str,
     pub resource_version: Str,
     pub generation: u64,
@@ -53,21 +52,21 @@ impl Meta {
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Reference {
-    pub kind: Str,
-    pub namespace: Str,
+    pub kind: Word,
+    pub namespace: Word,
     pub name: Str,
     pub uid: Str,
     pub controller: bool,
     /// In an event about a pod, the container: `spec.containers{NAME}`.
-    pub field_path: Str,
+    pub field_path: Word,
 }
 
 /// One `managedFields` entry. Its time is that of the manager's last write to any of its fields.
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default)]
 pub struct Write {
-    pub manager: Str,
-    pub subresource: Str,
+    pub manager: Word,
+    pub subresource: Word,
     pub time: Option<Timestamp>,
     #[serde(rename = "fieldsV1")]
     pub fields: OwnedFields,
@@ -101,11 +100,11 @@ impl Write {
 
 /// The direct children of a `fieldsV1` node, without their `f:` prefix, joined by spaces.
 #[derive(Debug, Default, Clone)]
-pub struct FieldNames(Option<Arc<String>>);
+pub struct FieldNames(Word);
 
 impl FieldNames {
     pub fn iter(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().flat_map(|names| names.split_terminator(' '))
+        self.0.split_terminator(' ')
     }
 
     pub fn contains(&self, field: &str) -> bool {
@@ -128,7 +127,7 @@ impl<'de> Deserialize<'de> for FieldNames {
                 while let Some((key, IgnoredAny)) = map.next_entry::<Str, _>()? {
                     names.extend(key.strip_prefix("f:").into_iter().flat_map(|name| [name, " "]));
                 }
-                Ok(FieldNames(Some(shared::frequent(&names))))
+                Ok(FieldNames(names.as_str().into()))
             }
         }
         deserializer.deserialize_map(Names)

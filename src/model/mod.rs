@@ -46,6 +46,7 @@ mod snapshot;
 mod subject;
 mod text;
 mod unit;
+mod word;
 mod workload;
 
 pub use call::*;
@@ -81,6 +82,7 @@ pub use snapshot::*;
 pub use subject::*;
 pub use text::*;
 pub use unit::*;
+pub use word::Word;
 pub use workload::*;
 
 /// How many seconds a healthy object may take over one step of starting or going.

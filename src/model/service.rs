@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Condition, Labels, List, Meta, Port, Protocol, Reference, Str, resource, shared};
+use super::{Condition, Labels, List, Meta, Port, Protocol, Str, Word, resource, shared};
 
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default)]
@@ -31,24 +31,24 @@ impl Service {
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ServiceSpec {
-    pub r#type: Str,
+    pub r#type: Word,
     pub selector: Labels,
     #[serde(deserialize_with = "shared::part")]
     pub ports: List<ServicePort>,
     #[serde(rename = "clusterIP")]
     pub cluster_ip: Str,
     pub ip_families: List<Str>,
-    pub ip_family_policy: Str,
+    pub ip_family_policy: Word,
     #[serde(rename = "externalIPs")]
     pub external_ips: List<Str>,
-    pub external_name: Str,
+    pub external_name: Word,
     pub publish_not_ready_addresses: bool,
-    pub internal_traffic_policy: Str,
-    pub external_traffic_policy: Str,
+    pub internal_traffic_policy: Word,
+    pub external_traffic_policy: Word,
     pub health_check_node_port: u32,
     pub load_balancer_class: Option<Str>,
     #[serde(rename = "loadBalancerIP")]
-    pub load_balancer_ip: Str,
+    pub load_balancer_ip: Word,
 }
 
 #[derive(Debug, Default, Clone, PartialEq, Deserialize)]
@@ -59,7 +59,7 @@ pub struct ServicePort {
     pub protocol: Protocol,
     target_port: Port,
     pub node_port: u32,
-    pub app_protocol: Str,
+    pub app_protocol: Word,
 }
 
 impl ServicePort {
@@ -107,7 +107,7 @@ impl LoadBalancerIngress {
 #[serde(default, rename_all = "camelCase")]
 pub struct EndpointSlice {
     pub metadata: Meta,
-    pub address_type: Str,
+    pub address_type: Word,
     pub endpoints: List<Endpoint>,
     pub ports: List<EndpointPort>,
 }
@@ -123,8 +123,16 @@ impl EndpointSlice {
 pub struct Endpoint {
     pub addresses: List<Str>,
     pub conditions: EndpointConditions,
-    pub node_name: Str,
-    pub target_ref: Reference,
+    pub node_name: Word,
+    pub target_ref: EndpointTarget,
+}
+
+/// The object behind an endpoint, which is a pod unless the endpoint was written by hand.
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default)]
+pub struct EndpointTarget {
+    pub kind: Word,
+    pub name: Str,
 }
 
 #[derive(Debug, Default, Clone, Deserialize)]
@@ -165,5 +173,5 @@ pub struct EndpointSubset {
 pub struct EndpointAddress {
     pub ip: Str,
     pub node_name: Str,
-    pub target_ref: Reference,
+    pub target_ref: EndpointTarget,
 }

@@ -6,14 +6,10 @@ use std::any::Any;
 use std::cell::RefCell;
 use std::fmt;
 use std::marker::PhantomData;
-use std::sync::Arc;
 
-use foldhash::HashSet;
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use twox_hash::XxHash3_128;
 
-use super::Str;
 use super::pool::Pool;
 
 /// For `deserialize_with`: a part that is cheap to clone, shared with objects that had the same text a moment ago.
@@ -36,48 +32,6 @@ pub fn lasting_part<'de, T: Deserialize<'de> + Clone, D: Deserializer<'de>>(
 ) -> Result<T, D::Error> {
     let remembering = Remembering { memory: pool, finish: |part: T| part, read: PhantomData };
     deserializer.deserialize_newtype_struct(HASHED, remembering)
-}
-
-/// A text of which there are few different ones. Threads would contend for one copy, so each has its own.
-pub fn frequent(text: &str) -> Arc<String> {
-    let hash = XxHash3_128::oneshot(text.as_bytes());
-    Recent.recall(hash).unwrap_or_else(|| Recent.keep(hash, Arc::new(text.into())))
-}
-
-const MOST_KEYS: usize = 1024;
-
-/// The key of a label or an annotation. Most are too long to be held inline, and there are few different ones.
-pub struct Key(pub Str);
-
-impl<'de> Deserialize<'de> for Key {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_str(Self(Str::default()))
-    }
-}
-
-impl Visitor<'_> for Key {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a string")
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Self, E> {
-        thread_local! {
-            /// Never freed, so their number and their length are bounded.
-            static KEYS: RefCell<HashSet<&'static str>> = RefCell::default();
-        }
-        let lasting = |keys: &mut HashSet<&'static str>| {
-            if let Some(&known) = keys.get(text) {
-                return Some(known);
-            }
-            let new: &'static str = (keys.len() < MOST_KEYS).then(|| String::from(text).leak())?;
-            keys.insert(new);
-            Some(new)
-        };
-        let is_long = (size_of::<Str>() + 1..=128).contains(&text.len());
-        Ok(Self(is_long.then(|| KEYS.with_borrow_mut(lasting)).flatten().map_or_else(|| text.into(), Str::const_new)))
-    }
 }
 
 /// A deserializer may answer a newtype of this name with a sequence: a hash of the value's text, then the value, which

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::pool::Pool;
-use super::{Condition, Labels, List, Meta, PodSpec, Selector, Str, resource, shared};
+use super::{Condition, Labels, List, Meta, PodSpec, Selector, Word, resource, shared};
 
 /// A Deployment, StatefulSet, DaemonSet, ReplicaSet, ReplicationController, Job or CronJob.
 #[derive(Debug, Default, Clone, Deserialize)]
@@ -51,8 +51,8 @@ pub struct WorkloadSpec {
     pub selector: Option<Selector>,
     /// A Job's selector is generated unless this is set.
     pub manual_selector: bool,
-    pub schedule: Str,
-    pub concurrency_policy: Str,
+    pub schedule: Word,
+    pub concurrency_policy: Word,
     pub suspend: bool,
     template: PodTemplate,
     job_template: Option<Box<JobTemplate>>,

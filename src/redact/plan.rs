@@ -164,7 +164,7 @@ impl<'a> Plan<'a> {
     fn add_objects(&mut self, snapshot: &'a Snapshot) -> BTreeSet<FileId> {
         let mut by_kind: BTreeMap<Str, Vec<Origin>> = BTreeMap::new();
         each_list!(snapshot => |list| for object in list.iter().filter(|object| !snapshot.is_manifest(object) && !snapshot.pastes.contains(&object.origin.file)) {
-            by_kind.entry(object.kind.clone()).or_default().push(object.origin);
+            by_kind.entry(object.kind.into()).or_default().push(object.origin);
         });
         let origins = by_kind.values().flatten().chain(snapshot.manifests.iter().map(|manifest| &manifest.origin));
         let files = origins.map(|origin| origin.file).collect();

@@ -125,7 +125,7 @@ pub fn of_pod<'a>(cluster: &Cluster, pod: &'a Found<Pod>, parsed: &mut Parsed<'a
         for (index, variable) in container.env.iter().enumerate() {
             let (name, value) = (variable.name.as_str(), variable.value.as_str());
             for mut address in parsed.entry((name, value)).or_insert_with(|| addresses(name, value)).iter().cloned() {
-                let holder = Holder::Variable(variable.name.clone(), address.to_string() == value);
+                let holder = Holder::Variable(variable.name.into(), address.to_string() == value);
                 address.port = address.port.or_else(|| port_beside(container, &variable.name));
                 add(address, holder, pod.origin, ("env", index));
             }
@@ -146,7 +146,7 @@ pub fn of_pod<'a>(cluster: &Cluster, pod: &'a Found<Pod>, parsed: &mut Parsed<'a
         for source in single.chain(&container.env_from).filter_map(|source| source.config_map.as_ref()) {
             let Some(map) = cluster.other("ConfigMap", pod.namespace(), &source.name) else { continue };
             let data = map.body["data"].as_object().into_iter().flatten();
-            for (key, value) in data.filter(|(key, _)| source.key.is_empty() || source.key == *key) {
+            for (key, value) in data.filter(|(key, _)| source.key.is_empty() || source.key == **key) {
                 for address in addresses(key, value.as_str().unwrap_or_default()) {
                     add(address, Holder::ConfigMap(source.name.clone(), key.into()), map.origin, Default::default());
                 }

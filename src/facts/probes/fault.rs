@@ -197,7 +197,7 @@ impl ProbeState<'_> {
 
     fn other_path(&self, facts: &Facts) -> Option<Str> {
         let passing = self.others(facts).into_iter().filter(|other| other.passes && other.port == self.port());
-        passing.filter_map(|other| Some(other.probe.http_get?.path)).next()
+        passing.filter_map(|other| Some(other.probe.http_get?.path.into())).next()
     }
 
     fn bad_timing(&self, facts: &Facts, is_unanswered: bool) -> Option<ProbeFault> {

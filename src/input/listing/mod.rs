@@ -18,6 +18,7 @@ const IN_EVERY_CLUSTER: [&str; 4] = ["Pod", "Service", "EndpointSlice", "Endpoin
 #[derive(Default)]
 pub struct Listing {
     namespaces_by_kind: BTreeMap<Str, BTreeSet<Str>>,
+    last_seen: Option<(Word, Word)>,
     /// The kind that the list states for its items.
     stated: Option<Str>,
     /// It is a list that ended, as against a stream of documents.
@@ -29,10 +30,10 @@ pub struct Listing {
 }
 
 impl Listing {
-    pub fn saw(&mut self, kind: &Str, namespace: &Str) {
+    pub fn saw(&mut self, kind: Word, namespace: Word) {
         self.objects += 1;
-        if self.namespaces_by_kind.get(kind).is_none_or(|namespaces| namespaces.last() != Some(namespace)) {
-            self.namespaces_by_kind.entry(kind.clone()).or_default().insert(namespace.clone());
+        if self.last_seen.replace((kind, namespace)) != Some((kind, namespace)) {
+            self.namespaces_by_kind.entry(kind.into()).or_default().insert(namespace.into());
         }
     }
 

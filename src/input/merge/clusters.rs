@@ -141,7 +141,8 @@ fn hashed(key: impl Hash) -> u64 {
 /// One part for each dated dump. An undated one may be a collection of saved files, so it gets one for each of its
 /// inputs and their top-level entries. With a single part there is nothing to tell apart, and none is made.
 fn parts(dumps: &[&mut Snapshot], files: &[File]) -> Vec<ClusterPart> {
-    let members = || dumps.iter().enumerate().flat_map(|(dump, snapshot)| Member::all_in(snapshot).map(move |it| (dump, it)));
+    let members =
+        || dumps.iter().enumerate().flat_map(|(dump, snapshot)| Member::all_in(snapshot).map(move |it| (dump, it)));
     let key = |(dump, file): (usize, usize)| {
         let File { input, path, .. } = &files[file];
         (dump, *input, if dumps[dump].at.is_some() { "" } else { path.split('/').next().unwrap_or_default() })

@@ -131,10 +131,10 @@ fn read_documents(file: Opened, text: &str, part: &text::DocumentSpan, paste: &m
                     yaml::to_value(&written, &file.limits).ok().map(|body| (written, body))
                 };
                 if let Item::Live(object) = item
-                    && is_workload(object.meta().0)
+                    && is_workload(&object.meta().0)
                     && let Some((_, body)) = read_again()
                 {
-                    paste.add_whole(object.meta().0, *origin, body);
+                    paste.add_whole(&object.meta().0, *origin, body);
                 }
                 // The bytes in the file cannot be parsed, so quotes and bodies have to come from this copy.
                 if part.unquoted.is_some()

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use crate::model::pool::has_pool;
-use crate::model::{Labels, List, Pooled, Port, Protocol, Str, shared};
+use crate::model::{Labels, List, Pooled, Port, Protocol, Str, Word, shared};
 
 #[derive(Debug, Default, Clone, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -34,7 +34,7 @@ pub struct Container {
     pub volume_mounts: List<Mount>,
     #[serde(deserialize_with = "shared::part")]
     pub security_context: Option<Arc<SecurityContext>>,
-    pub restart_policy: Str,
+    pub restart_policy: Word,
 }
 // Variables are pooled by themselves too: the API server adds requests to a pod's containers, so that they often
 // differ from their template's as a whole.
@@ -59,7 +59,7 @@ impl Container {
 #[derive(Debug, Default, Clone, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct EnvVar {
-    pub name: Str,
+    pub name: Word,
     /// May hold a secret when the input was not masked, so never print it.
     pub value: Str,
     pub value_from: Option<Box<ConfigSource>>,
@@ -80,7 +80,7 @@ pub struct ConfigSource {
 pub struct Named {
     #[serde(alias = "claimName", alias = "secretName")]
     pub name: Str,
-    pub key: Str,
+    pub key: Word,
     pub optional: bool,
 }
 
@@ -91,7 +91,7 @@ pub struct ContainerPort {
     pub container_port: u32,
     pub host_port: u32,
     #[serde(rename = "hostIP")]
-    pub host_ip: Str,
+    pub host_ip: Word,
     pub protocol: Protocol,
 }
 
@@ -108,9 +108,9 @@ pub struct SecurityContext {
 #[derive(Debug, Default, Clone, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Mount {
-    pub name: Str,
-    pub mount_path: Str,
-    pub sub_path: Str,
+    pub name: Word,
+    pub mount_path: Word,
+    pub sub_path: Word,
     pub read_only: bool,
 }
 
@@ -166,10 +166,10 @@ pub struct Exec {
 #[derive(Debug, Default, Clone, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default)]
 pub struct ProbeTarget {
-    pub path: Str,
+    pub path: Word,
     pub port: Port,
-    pub scheme: Str,
-    pub host: Str,
+    pub scheme: Word,
+    pub host: Word,
 }
 
 #[derive(Debug, Default, Clone, PartialEq, Eq, Hash, Deserialize)]

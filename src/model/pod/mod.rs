@@ -12,7 +12,7 @@ use serde::Deserialize;
 pub use self::container::*;
 pub use self::scheduling::*;
 pub use self::status::*;
-use super::{Labels, List, Meta, Pooled, Str, Taint, Truth, condition, resource, shared};
+use super::{Labels, List, Meta, Pooled, Str, Taint, Truth, Word, condition, resource, shared};
 
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default)]
@@ -81,25 +81,25 @@ fn indexed<'a, T>(field: &'static str, list: &'a [T]) -> impl Iterator<Item = (&
 pub struct PodSpec {
     pub containers: Pooled<Container>,
     pub init_containers: Pooled<Container>,
-    pub node_name: Str,
+    pub node_name: Word,
     pub node_selector: Labels,
     pub affinity: Affinity,
     #[serde(deserialize_with = "shared::part")]
     pub tolerations: List<Toleration>,
     pub readiness_gates: List<ReadinessGate>,
     pub host_network: bool,
-    pub service_account_name: Str,
+    pub service_account_name: Word,
     pub volumes: List<Volume>,
     #[serde(deserialize_with = "shared::part")]
     pub image_pull_secrets: List<Named>,
-    pub scheduler_name: Str,
+    pub scheduler_name: Word,
     pub scheduling_gates: List<Named>,
     #[serde(deserialize_with = "shared::part")]
     pub topology_spread_constraints: List<Spread>,
     pub overhead: Labels,
     /// Requests and limits for the pod as a whole.
     pub resources: Resources,
-    pub dns_policy: Str,
+    pub dns_policy: Word,
     pub dns_config: Option<Box<DnsConfig>>,
     #[serde(deserialize_with = "shared::part")]
     pub security_context: Option<Arc<SecurityContext>>,

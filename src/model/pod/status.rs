@@ -3,15 +3,15 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use crate::model::{Condition, List, Str, shared};
+use crate::model::{Condition, List, Str, Word, shared};
 
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct PodStatus {
-    pub phase: Str,
-    pub reason: Str,
+    pub phase: Word,
+    pub reason: Word,
     pub message: Str,
-    pub nominated_node_name: Str,
+    pub nominated_node_name: Word,
     #[serde(rename = "podIP")]
     pub pod_ip: Str,
     #[serde(rename = "podIPs")]
@@ -60,7 +60,7 @@ pub struct Running {
 #[serde(default, rename_all = "camelCase")]
 pub struct StateDetail {
     pub signal: i32,
-    pub reason: Str,
+    pub reason: Word,
     pub message: Str,
     pub exit_code: i32,
     pub started_at: Option<Timestamp>,

@@ -44,7 +44,7 @@ impl<'c, 'a> Autoscaler<'c, 'a> {
             let event =
                 self.cluster.events_of(object).into_iter().rfind(|it| it.is_warning() && is_wanted(&it.reason))?;
             let is_recent = self.cluster.age(event.last_seen()).is_none_or(|age| age < PATIENCE);
-            let (reason, message) = (event.reason.clone(), event.text().into());
+            let (reason, message) = (event.reason.into(), event.text().into());
             is_recent.then(|| Problem { reason, message, since: event.first_seen(), evidence: event.cite_text() })?
         } else {
             let (index, told) =
@@ -54,7 +54,7 @@ impl<'c, 'a> Autoscaler<'c, 'a> {
                 None => format!("status.conditions[{index}].reason"),
             });
             Problem {
-                reason: told.reason.clone(),
+                reason: told.reason.into(),
                 message: told.message.clone(),
                 since: told.last_transition_time,
                 evidence,

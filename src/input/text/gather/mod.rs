@@ -94,7 +94,7 @@ fn dumped_kinds(snapshot: &Snapshot) -> BTreeSet<Str> {
     let mut kinds = BTreeSet::new();
     each_list!(snapshot => |list| {
         let dumped = list.iter().filter(|object| !snapshot.pastes.contains(&object.origin.file) && !snapshot.is_manifest(object));
-        kinds.extend(dumped.map(|object| object.kind.clone()));
+        kinds.extend(dumped.map(|object| object.kind.into()));
     });
     kinds
 }

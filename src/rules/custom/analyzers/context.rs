@@ -33,7 +33,7 @@ impl<'a> Context<'a> {
         self.objects.get_or_init(|| {
             let (snapshot, mut objects) = (self.cluster.snapshot, Objects::new());
             each_list!(snapshot => |list| for object in list.iter().filter(|object| !snapshot.is_manifest(object)) {
-                objects.entry(object.kind.clone()).or_default().push(object.erased());
+                objects.entry(object.kind.into()).or_default().push(object.erased());
             });
             objects
         })

@@ -22,7 +22,7 @@ fn port_conflict(lb: &LbService, bindings: &HostPorts, pods: &[&Found<Pod>]) -> 
     let (mut holders, mut busy_nodes) = (Vec::new(), HashSet::default());
     for (index, port) in lb.service.spec.ports.iter().enumerate() {
         let binders = bindings.get(&(port.port, port.protocol.0.as_str())).map_or(&[][..], Vec::as_slice);
-        busy_nodes.extend(binders.iter().map(|(pod, _)| &pod.spec.node_name));
+        busy_nodes.extend(binders.iter().map(|(pod, _)| pod.spec.node_name.as_str()));
         let named = binders.iter().map(|(pod, field)| {
             let service = served(pod, pod.labels()).map(|(namespace, name)| Subject::new("Service", namespace, name));
             PortHolder { index, subject: service.unwrap_or_else(|| lb.cluster.top_owner(pod)), proof: pod.cite(field) }
