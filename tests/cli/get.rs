@@ -199,6 +199,17 @@ fn a_log_is_chosen_as_kubectl_would() {
 }
 
 #[test]
+fn a_log_is_printed_without_the_kubelets_times_and_with_its_own() {
+    let stamped =
+        "2026-09-04T11:00:00.000000000Z   indented\n2026-09-04T11:00:01.120000000Z 2026-09-04T11:00:01Z both\n";
+    let own = "2026-09-04T11:00:00.123Z started\n";
+    let folder = shop(vec![log("shop/cart-1/app", stamped), log("shop/carts-1/app", own)]);
+    assert_eq!(folder.stdout(&words("logs", "cart-1")), "  indented\n2026-09-04T11:00:01Z both\n");
+    assert_eq!(folder.stdout(&words("logs", "cart-1 --tail 1")), "2026-09-04T11:00:01Z both\n");
+    assert_eq!(folder.stdout(&words("logs", "carts-1")), own);
+}
+
+#[test]
 fn a_log_is_whole_masked_and_inert() {
     let start =
         b"\x1b[31mpassword=\x1b[0mhunter2\r\n\tat \x1b]0;title\x07 \xff\n-----BEGIN PRIVATE KEY-----\nc2VjcmV0\n";

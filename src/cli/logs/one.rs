@@ -9,6 +9,7 @@ use itertools::Itertools;
 use crate::browse::log_lines;
 use crate::cli::loaded::Loaded;
 use crate::cli::output;
+use crate::model::log::without_kubelet_time;
 use crate::model::{Cluster, Log, SOME_NAMESPACES, Snapshot, clock, find, similar};
 use crate::search::Choice;
 use crate::wording::shell::sh;
@@ -128,13 +129,13 @@ impl OneLog {
         let mut kept = VecDeque::new();
         for line in log_lines(reader, longest_line, self.is_masked) {
             match self.tail {
-                None => writeln!(out, "{line}")?,
+                None => writeln!(out, "{}", without_kubelet_time(&line))?,
                 Some(tail) => {
                     kept.push_back(line);
                     kept.drain(..kept.len().saturating_sub(tail));
                 }
             }
         }
-        kept.iter().try_for_each(|line| writeln!(out, "{line}"))
+        kept.iter().try_for_each(|line| writeln!(out, "{}", without_kubelet_time(line)))
     }
 }

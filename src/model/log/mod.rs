@@ -10,7 +10,7 @@ mod tests;
 use std::sync::{Arc, OnceLock};
 
 pub use digest::{Digest, Digester, LogPattern};
-pub use record::{LogRecord, is_frame, unstamped};
+pub use record::{LogRecord, is_frame, unstamped, without_kubelet_time};
 pub use scan::Scan;
 
 use super::{Origin, Str, Text};

@@ -45,6 +45,15 @@ pub fn unstamped(raw: &str) -> (Option<&str>, &str) {
     (stamp.split_ascii_whitespace().next(), rest)
 }
 
+/// A line as the container wrote it. The collector asks the kubelet for times, and those always have nine digits of
+/// the second. Any other time is the program's own, and stays.
+pub fn without_kubelet_time(line: &str) -> &str {
+    match unstamped(line) {
+        (Some(time), rest) if time.len() >= "2026-09-04T12:25:00.000000000Z".len() => rest,
+        _ => line,
+    }
+}
+
 /// With the space after it, and with the stream and flag of the runtime's own files.
 pub(super) fn stamp_length(line: &[u8]) -> usize {
     if line.len() < 20 || !matches!(line, [_, _, _, _, b'-', _, _, b'-', _, _, b'T', ..]) {
