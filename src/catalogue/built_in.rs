@@ -1,4 +1,5 @@
-//! The files of `catalogue/`. Parsing them all would slow every start, so each is only cut into its entries here.
+//! Holds the files of `catalogue/`. Parsing them all would slow every start, so each is only cut into its entries
+//! here, and an entry is parsed when it is needed.
 
 use std::sync::{LazyLock, OnceLock};
 

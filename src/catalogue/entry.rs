@@ -1,4 +1,5 @@
-//! One known failure: how to recognise it, who is at fault, why it happens, and what to do.
+//! Reads one entry of the catalogue. An entry says how to recognise a failure, who is at fault, why it happens, and
+//! what to do.
 
 use itertools::Itertools;
 use serde::Deserialize;
@@ -214,7 +215,7 @@ fn reason(name: &str) -> Result<Reason, String> {
     Reason::named(name).ok_or_else(|| format!("there is no reason `{name}`; `inquest explain` lists them"))
 }
 
-/// Like those of the built-in rules, it lasts as long as the process.
+/// The entry is leaked, because findings refer to it as `&'static`, as they do to those of the built-in rules.
 fn manual_entry(fields: Fields) -> Result<&'static Code, Flaw> {
     let outlined = |field| Ok(&*outline(&fields.text(field)?.unwrap_or_default()).leak());
     Ok(Box::leak(Box::new(Code {

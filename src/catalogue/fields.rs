@@ -1,4 +1,4 @@
-//! Reading the fields of one element of `rules`, so that an error names its field.
+//! Reads the fields of one element of `rules`, so that each error names the field that is wrong.
 
 use std::fmt::Display;
 

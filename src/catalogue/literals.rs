@@ -1,4 +1,5 @@
-//! The words without which a pattern cannot match. Searching for these first spares compiling almost every pattern.
+//! Finds the words without which a pattern cannot match. Searching for these first spares compiling almost every
+//! pattern.
 
 use std::cmp::Reverse;
 

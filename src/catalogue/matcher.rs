@@ -1,5 +1,5 @@
-//! The one matcher. A single pass over a message finds the entries whose words it contains, and only those are
-//! compiled. An entry is parsed once its pattern has matched.
+//! Matches a message against all entries. A single pass over the message finds the entries whose words it contains,
+//! and only their patterns are compiled. An entry is parsed once its pattern has matched.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -33,7 +33,7 @@ pub struct Catalogue {
 pub(super) struct Slot {
     pub code: &'static str,
     pub source: String,
-    /// It can be looked up, and is tried on no message.
+    /// `explain` can show it, but only one rule's own table tries it on messages.
     is_only_listed: bool,
     yaml: &'static str,
     pattern: OnceLock<Option<Pattern>>,

@@ -1,4 +1,4 @@
-//! Known failures, as data: this message means that, and this is the fix.
+//! Holds the known failures as data: this message means that, and this is the fix.
 //!
 //! The entries are the files of `catalogue/`, which are built into the binary, and the `match` entries of users' rule
 //! files. This module reads entries and matches messages. It knows nothing of clusters.

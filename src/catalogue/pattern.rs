@@ -1,4 +1,5 @@
-//! Regular expressions over messages. Their classes know only ASCII, which keeps them small and fast on any text.
+//! Compiles the regular expressions of entries. Their classes know only ASCII, which keeps them small and fast on any
+//! text.
 
 use std::collections::BTreeMap;
 use std::ops::Range;

@@ -1,4 +1,5 @@
-//! Text with values in it: `runs {{ object.spec.replicas }} replica`.
+//! Parses and fills text with values in it, such as `runs {{ object.spec.replicas }} replica`. Entries and users'
+//! rules share it.
 
 use crate::mask::pattern;
 
@@ -30,7 +31,7 @@ impl<T> Template<T> {
         self.parts.iter().map(|(_, value)| value)
     }
 
-    /// None if any value is.
+    /// Gives None if any of the values is missing.
     pub fn fill(&self, mut value: impl FnMut(&T) -> Option<String>) -> Option<String> {
         let parts = self.parts.iter().map(|(before, wanted)| Some(before.clone() + &value(wanted)?));
         Some(parts.collect::<Option<String>>()? + &self.ending)

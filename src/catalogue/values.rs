@@ -1,10 +1,11 @@
-//! The values that fill an entry's texts.
+//! Fills an entry's texts with values. These come from a stranger's log, so they are masked in prose and quoted in
+//! commands.
 
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::{Entry, Text, Variable};
+use super::{Cause, Entry, Text, Variable};
 use crate::mask;
 use crate::model::Subject;
 use crate::wording::shell;
@@ -28,6 +29,20 @@ impl Values<'_> {
     pub fn prose(&self, text: &Text) -> String {
         let filled = text.fill(|variable| Some(self.get(variable).unwrap_or_else(|| variable.placeholder())));
         filled.unwrap_or_default().split_whitespace().join(" ")
+    }
+
+    /// An entry's summary goes on from the subject's name, unless it is a sentence of its own.
+    pub fn summary(&self, entry: &Entry, subject: &Subject) -> String {
+        let predicate = self.prose(&entry.summary);
+        let joint = if predicate.starts_with(char::is_uppercase) { ":" } else { "" };
+        format!("{subject}{joint} {predicate}")
+    }
+
+    /// A cause and its fix, ending with the words that lead to its check if it has one.
+    pub fn advice(&self, cause: &Cause) -> String {
+        let sentences = [Some(&cause.cause), cause.fix.as_ref()].into_iter().flatten().map(|text| self.prose(text));
+        let sentences = sentences.map(|it| it.trim_end_matches('.').to_owned());
+        sentences.chain(cause.check.as_ref().map(|_| "To check".into())).join(". ")
     }
 
     /// Each value is one word to the shell, and cannot pass for a flag.

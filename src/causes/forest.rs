@@ -1,4 +1,5 @@
-//! The trees that findings fold into, and their rank.
+//! Arranges findings into trees, each a root cause with its symptoms, so that a view shows every finding exactly once.
+//! Findings can cause each other in a circle, and such a circle is cut here.
 
 use foldhash::HashMap;
 use itertools::Itertools;

@@ -1,4 +1,4 @@
-//! The one order of root causes, which every view uses, and why one stands before another.
+//! Defines the one order of root causes, which every view uses. It can also say why one root stands before the next.
 
 use std::cmp::Reverse;
 
@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use crate::model::{Confidence, Effect, Finding, Severity, State};
 
-/// The least comes first. The fields are compared in their order.
+/// The root with the least rank comes first. The fields are compared in their order.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rank {
     state: State,

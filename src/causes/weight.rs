@@ -1,11 +1,12 @@
-//! What ranking needs to know of the cluster: how many pods fail, since when, and what the reader was looking at.
+//! Adds to each finding what ranking needs to know of the cluster: how many pods fail, for how long, and whether the
+//! person who pasted the input was looking at them.
 
 use foldhash::{HashMap, HashSet};
 
 use crate::facts::logs::writer;
 use crate::model::{Cluster, Finding, Found, Pod, Subject, Truth, is_workload};
 
-/// What has been wrong for this many seconds is what the cluster has been living with.
+/// A fault that is older than this many seconds is probably not why someone is looking now.
 const OLD: i64 = 6 * 3600;
 /// The kubelet restarts a crashing container at most this often.
 const LONGEST_BACK_OFF: i64 = 300;
@@ -34,13 +35,12 @@ pub fn weigh(cluster: &Cluster, findings: &mut [Finding]) {
 
 /// In seconds. A table's row does not say when a pod began to fail, but its age and its restarts bound that.
 fn least_time_failing(cluster: &Cluster, pod: &Found<Pod>) -> i64 {
+    if pod.known.is_all() {
+        return 0;
+    }
     let age = cluster.age(pod.metadata.creation_timestamp).unwrap_or(0);
     let restarts = pod.statuses().map(|(_, _, status)| i64::from(status.restart_count)).max().unwrap_or(0);
-    match () {
-        () if pod.known.is_all() => 0,
-        () if pod.status.phase == "Pending" && restarts == 0 => age,
-        () => age.min(restarts * LONGEST_BACK_OFF),
-    }
+    if pod.status.phase == "Pending" && restarts == 0 { age } else { age.min(restarts * LONGEST_BACK_OFF) }
 }
 
 /// The workloads and Services whose logs or whole descriptions someone has pasted. Empty for a dump.

@@ -1,4 +1,5 @@
-//! Who made a change to a workload. Only a record of a write at that very moment counts.
+//! Finds who made a change to a workload. Naming the wrong person does harm, so only the record of a write at that
+//! very moment counts.
 
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
@@ -25,7 +26,7 @@ impl Author {
     pub fn of(cluster: &Cluster, workload: &Found<Workload>, field: &str, acted: Timestamp) -> Option<Self> {
         let is_then = |time: Timestamp| (-ROUNDING..=ANSWERING).contains(&acted.duration_since(time));
         let (subject, path) = (workload.subject(), format!("spec.{field}"));
-        let snapshots = cluster.earlier.iter().chain([cluster.snapshot]);
+        let snapshots = cluster.snapshots();
         let calls = snapshots.flat_map(|snapshot| {
             let calls = &snapshot.journal.calls;
             let start = calls.partition_point(|call| acted.duration_since(call.time) > ANSWERING);

@@ -1,4 +1,5 @@
-//! Two versions of one object, compared field by field.
+//! Compares two versions of one object, field by field. It compares the raw values and shows the masked ones, so a
+//! changed secret is noticed and never printed.
 
 use std::borrow::Cow;
 
@@ -10,6 +11,7 @@ use super::ignored::Scope;
 use super::lists;
 use super::masked::{self, Reading};
 use crate::mask;
+use crate::model::json::items;
 use crate::model::{Known, Truth};
 
 /// One field that differs, or may.
@@ -121,7 +123,7 @@ struct Walk {
 
 impl Walk {
     fn run(mut self, before: &Value, after: &Value) -> Comparison {
-        let writes = after["metadata"]["managedFields"].as_array().into_iter().flatten();
+        let writes = items(&after["metadata"]["managedFields"]).iter();
         let owners = writes.map(|write| (write, &write["fieldsV1"])).filter(|(_, set)| !is_blank(set)).collect();
         let side = |raw, shown| Side { raw, shown, field: String::new() };
         // Masking costs more than comparing, and most versions differ only in what is ignored.
@@ -209,10 +211,6 @@ fn remove_tags(value: &mut Value) {
 /// The path of a key in the map at `path`.
 pub fn join(path: &str, key: &str) -> String {
     if path.is_empty() { key.into() } else { format!("{path}.{key}") }
-}
-
-fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
 }
 
 /// The API server treats these three alike.

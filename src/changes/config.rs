@@ -1,4 +1,4 @@
-//! The ConfigMaps and Secrets whose changes reach a pod.
+//! Lists the ConfigMaps and Secrets that a pod reads, since a change to one of them can make the pod fail.
 
 use itertools::Itertools;
 

@@ -1,4 +1,5 @@
-//! When objects were last changed, as far as one snapshot tells: rollouts, scalings, and writes to settings.
+//! Finds when objects were last changed, as far as one snapshot tells: by a rollout, a scaling, or a write to their
+//! settings.
 
 use std::fmt;
 
@@ -15,7 +16,7 @@ const EDITED: [&str; 6] = ["ConfigMap", "Ingress", "HTTPRoute", "GRPCRoute", "Ga
 #[derive(Clone, Copy, PartialEq)]
 pub enum ChangeKind {
     Rollout,
-    /// To another number than zero, as an autoscaler does all day.
+    /// A scaling to a number other than zero, as an autoscaler makes all day.
     Resize,
     Setting,
 }
@@ -37,7 +38,7 @@ impl fmt::Display for LastChange {
     }
 }
 
-/// The last edits of each wanted object. Its creation is none.
+/// The last edits of each wanted object. Its creation does not count as an edit.
 pub fn latest(cluster: &Cluster, is_wanted: impl Fn(&Subject) -> bool) -> Vec<LastChange> {
     let mut edits = Vec::new();
     for workload in cluster.snapshot.workloads.iter().filter(|it| cluster.is_current(it) && is_wanted(&it.subject())) {

@@ -1,4 +1,6 @@
-//! The differences that are no change: fields that change by themselves, and the defaults that the API server fills in.
+//! Lists the differences that are no change: fields that change by themselves, and the defaults that the API server
+//! fills in.
+//!
 //! A field is named here by its outline, which is its path with a leading dot and without list keys.
 
 use serde_json::Value;
@@ -17,7 +19,7 @@ pub enum Scope {
 
 const NEVER: [&str; 3] = [".metadata.managedFields", ".kind", ".apiVersion"];
 
-/// By the end of the outline.
+/// Fields that change by themselves, by the end of the outline.
 const NOISE: [&str; 16] = [
     ".metadata.resourceVersion",
     ".metadata.generation",

@@ -1,4 +1,5 @@
-//! Which element of one list is which of another.
+//! Pairs the elements of two versions of a list, so that one inserted element does not look like a change to all those
+//! after it.
 
 use foldhash::HashMap;
 use itertools::Itertools;

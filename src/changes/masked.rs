@@ -1,4 +1,5 @@
-//! Whether two values differ when either may be masked. A masked value is unknown, and never called changed.
+//! Decides whether two values differ when either may be masked. A masked value is unknown, and is never called
+//! changed.
 
 use serde_json::Value;
 

@@ -1,5 +1,7 @@
-//! What was changed in an object. One comparison of whole objects serves snapshots, revisions, audit logs, watches and
-//! the clouds' records, so a field counts unless a list says that it does not.
+//! Finds what was changed in an object.
+//!
+//! One comparison of whole objects serves snapshots, revisions, audit logs, watches and the clouds' records. Nobody
+//! can foresee which field will matter, so every field counts unless `ignored.rs` lists it.
 
 mod authors;
 mod compare;

@@ -1,4 +1,4 @@
-//! The rollouts of the last hour. Where no fault shows, they are what the reader should look at first.
+//! Lists the rollouts of the last hour. Where no fault shows, they are what the reader should look at first.
 
 use std::cmp::Reverse;
 use std::fmt;

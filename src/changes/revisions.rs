@@ -1,5 +1,5 @@
-//! The versions that a workload's pod template has had. ReplicaSets and ControllerRevisions keep them. Where those
-//! were not collected, earlier snapshots do, or the old pods of a rollout that has not finished.
+//! Finds the versions that a workload's pod template has had. ReplicaSets and ControllerRevisions keep them. Where
+//! those were not collected, earlier snapshots do, or the old pods of a rollout that has not finished.
 
 use std::sync::Arc;
 
@@ -8,14 +8,13 @@ use serde_json::{Value, json};
 
 use super::compare::without_indexes;
 use super::{Author, Comparison, Edit, Scope, Wholes};
+use crate::facts::container::revision_hash;
 use crate::model::*;
 
 /// How far back a history goes.
 const MOST_REVISIONS: usize = 10;
 /// A Deployment puts this on a ReplicaSet that it takes into use again.
 const REUSED: &str = "deployment.kubernetes.io/revision-history";
-/// The labels that tell a pod's revision.
-const HASHES: [&str; 2] = ["pod-template-hash", "controller-revision-hash"];
 /// What controllers, the scheduler and admission set differently in each pod of one template.
 const PER_POD: [&str; 7] = ["nodeName", "hostname", "subdomain", "affinity", "tolerations", "volumes", "priority"];
 
@@ -80,7 +79,7 @@ fn from_controller_revisions(cluster: &Cluster, workload: &Found<Workload>, pods
         let Ok(spec) = lenient::from_value::<PodSpec>(&record.body["data"]["spec"]["template"]["spec"]) else {
             continue;
         };
-        let is_own = |pod: &&Found<Pod>| hash_of(pod).is_some_and(|hash| record.name().ends_with(hash));
+        let is_own = |pod: &&Found<Pod>| revision_hash(pod).is_some_and(|hash| record.name().ends_with(hash));
         let own = pods.iter().copied().filter(is_own).collect_vec();
         let revision = Revision {
             number: record.body["revision"].as_u64(),
@@ -98,7 +97,7 @@ fn from_controller_revisions(cluster: &Cluster, workload: &Found<Workload>, pods
 fn from_snapshots(cluster: &Cluster, workload: &Found<Workload>, current: Option<Revision>) -> Vec<Revision> {
     let mut revisions: Vec<Revision> = Vec::new();
     let mut last_seen: Option<(&Snapshot, &Found<Workload>)> = None;
-    for snapshot in cluster.earlier.iter().chain([cluster.snapshot]) {
+    for snapshot in cluster.snapshots() {
         let seen = find(&snapshot.workloads, &workload.kind, workload.namespace(), workload.name());
         let Some(seen) = seen.filter(|_| !snapshot.is_unsure_of(|| workload.subject())) else { continue };
         if last_seen.is_none_or(|(_, before)| may_differ(before.template(), seen.template())) {
@@ -129,7 +128,7 @@ fn may_differ(old: &PodTemplate, new: &PodTemplate) -> bool {
 }
 
 fn from_pods(pods: &[&Found<Pod>]) -> Vec<Revision> {
-    let by_hash = pods.iter().filter_map(|pod| Some((hash_of(pod)?, *pod))).into_group_map();
+    let by_hash = pods.iter().filter_map(|pod| Some((revision_hash(pod)?, *pod))).into_group_map();
     let revision = |(_, own): (&str, Vec<&Found<Pod>>)| {
         let first = own.iter().min_by_key(|pod| pod.metadata.creation_timestamp)?;
         let began = Some(When::bounded(None, first.metadata.creation_timestamp?));
@@ -140,10 +139,6 @@ fn from_pods(pods: &[&Found<Pod>]) -> Vec<Revision> {
         .filter_map(revision)
         .sorted_by_key(|revision| (revision.began, revision.record.origin))
         .collect()
-}
-
-fn hash_of(pod: &Found<Pod>) -> Option<&str> {
-    HASHES.iter().find_map(|label| pod.labels().get(label))
 }
 
 impl Revision {

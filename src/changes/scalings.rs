@@ -1,8 +1,8 @@
-//! The last change of a workload's replica count, from its controller's events or from earlier snapshots.
+//! Finds the last change of a workload's replica count, in its controller's events or in earlier snapshots.
 
 use jiff::SignedDuration;
 
-use crate::facts::logs::Pattern;
+use crate::facts::scaling::ScaledSet;
 use crate::model::*;
 
 /// The steps of a rollout scale two ReplicaSets within this time.
@@ -24,20 +24,16 @@ pub fn latest(cluster: &Cluster, workload: &Found<Workload>) -> Option<Scaling> 
 }
 
 fn from_events(cluster: &Cluster, workload: &Found<Workload>, to: u32) -> Option<Scaling> {
-    // The order of the two numbers differs between releases.
-    static SCALED: Pattern = Pattern::new(
-        r"^Scaled (?:up|down) replica set (?P<set>\S+)(?: from (?P<from>\d+))? to (?P<to>\d+)(?: from (?P<was>\d+))?$",
-    );
     let mut events = cluster.events_of(workload);
     events.retain(|event| event.reason == "ScalingReplicaSet");
     let last = events.pop()?;
-    let (said, time) = (SCALED.find(last.text())?, last.last_seen()?);
-    let from: u32 = said.get("from").or(said.get("was"))?.parse().ok()?;
+    let (scaled, time) = (ScaledSet::read(last)?, last.last_seen()?);
+    let from = scaled.from?;
     let is_of_rollout = events.iter().any(|event| {
         let is_close = event.last_seen().is_some_and(|seen| time.duration_since(seen) <= ONE_STEP);
-        is_close && SCALED.find(event.text()).is_none_or(|other| other.get("set") != said.get("set"))
+        is_close && ScaledSet::read(event).is_none_or(|other| other.name != scaled.name)
     });
-    let is_scaling = from > 0 && said.get("to")?.parse() == Ok(to) && !is_of_rollout;
+    let is_scaling = from > 0 && scaled.to == to && !is_of_rollout;
     is_scaling.then(|| Scaling { from, to, when: When::exact(time), evidence: vec![last.cite_text()] })
 }
 

@@ -1,4 +1,4 @@
-//! Whole objects, read a second time. A snapshot's typed objects skip most fields, and keeping every object's text
+//! Reads whole objects a second time. A snapshot's typed objects skip most fields, and keeping every object's text
 //! would cost more than reading the few that are compared.
 
 use std::cell::RefCell;

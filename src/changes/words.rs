@@ -1,4 +1,4 @@
-//! A difference in words, such as `memory limit changed from 256Mi to 80Mi`.
+//! Puts a difference into words, such as `memory limit changed from 256Mi to 80Mi`.
 
 use std::fmt::Display;
 

@@ -1,13 +1,12 @@
-//! Workloads whose pods the API server refuses, and what refuses them.
-
-use std::sync::LazyLock;
+//! Finds the workloads whose pods the API server refuses, and what refuses them. Such a pod never exists, so the proof
+//! is in its controller's conditions and events, or is worked out from the template.
 
 use itertools::Itertools;
 use jiff::Timestamp;
-use regex::Regex;
 
 use super::quota::{self, Limits, Overrun};
 use super::resources::exceeds;
+use crate::mask::pattern;
 use crate::model::{Cluster, Event, Evidence, Found, Subject, Workload, condition, in_namespace};
 
 /// A controller has made its first try well within this many seconds.
@@ -125,8 +124,7 @@ fn last_failure<'a>(cluster: &Cluster<'a>, workload: &Found<Workload>) -> Option
 }
 
 pub fn denied_by(message: &str) -> DeniedBy<'_> {
-    static URL: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"https://([a-z0-9-]+)\.([a-z0-9-]+)\.svc\b").expect("valid"));
+    let url_pattern = pattern!(r"https://([a-z0-9-]+)\.([a-z0-9-]+)\.svc\b");
     let after = |phrase: &str, end: char| message.split_once(phrase).and_then(|(_, rest)| rest.split(end).next());
     // The last is the validation of a request against a limit that a LimitRange has put in.
     let ranges = [" usage per ", "limit to request ratio", "must be less than or equal to"];
@@ -137,7 +135,10 @@ pub fn denied_by(message: &str) -> DeniedBy<'_> {
     } else if let Some(name) =
         after("failed calling webhook \"", '"').or(after("failed calling admission webhook \"", '"'))
     {
-        DeniedBy::WebhookDown(name, URL.captures(message).map(|parts| Subject::new("Service", &parts[2], &parts[1])))
+        DeniedBy::WebhookDown(
+            name,
+            url_pattern.captures(message).map(|parts| Subject::new("Service", &parts[2], &parts[1])),
+        )
     } else if let Some(name) = after("admission webhook \"", '"').or(after("ValidatingAdmissionPolicy '", '\'')) {
         DeniedBy::Check(name)
     } else if let Some((level, violations)) =

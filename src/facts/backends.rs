@@ -1,4 +1,5 @@
-//! A Service's endpoints: from its slices, else from its Endpoints, else computed as the controller would.
+//! Finds a Service's endpoints. They come from its slices, else from its Endpoints object, and else they are computed
+//! as the controller would.
 
 use std::net::IpAddr;
 

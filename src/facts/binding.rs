@@ -1,4 +1,5 @@
-//! Why a claim is not bound: the volume controller's matching (component-helpers, `storage/volume/pv_helpers.go`).
+//! Works out why a claim is not bound. The volume controller does not say, so this repeats its matching
+//! (component-helpers, `storage/volume/pv_helpers.go`).
 
 use super::volumes::{BETA_CLASS, Class, PersistentVolume, Storage};
 use crate::model::{Claim, Cluster, Event, Found, quantity};
@@ -126,7 +127,7 @@ fn is_free_for(claim: &Found<Claim>, volume: &PersistentVolume) -> bool {
     }
 }
 
-/// A field that the input does not show is no miss.
+/// The ways in which a volume does not suit a claim. A field that the input does not show counts as suiting.
 pub fn misses(claim: &Found<Claim>, volume: &PersistentVolume) -> Vec<Mismatch> {
     let (wanted, offered) = (&claim.spec, &volume.spec);
     let is_free = is_free_for(claim, volume);

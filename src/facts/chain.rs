@@ -1,4 +1,4 @@
-//! A Service, its pods and its endpoints.
+//! Gathers a Service with its pods and its endpoints, which is the chain that its traffic follows.
 
 use itertools::Itertools;
 

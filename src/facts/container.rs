@@ -1,4 +1,5 @@
-//! One container of a pod: its status beside its spec.
+//! Joins a container's status to its spec, and judges whether it is failing. A snapshot catches a crash loop at any
+//! point of its cycle, so the state alone does not tell.
 
 use crate::model::{Cluster, Container, ContainerStatus, Evidence, Found, PATIENCE, Pod, StateDetail, clock};
 
@@ -184,4 +185,9 @@ impl<'a> PodContainer<'a> {
                 && self.status.state.running.is_some()
                 && (has_new_sandbox() || neighbours().any(ended_too))
     }
+}
+
+/// The label value that the pods of one revision of a workload share.
+pub fn revision_hash(pod: &Found<Pod>) -> Option<&str> {
+    ["pod-template-hash", "controller-revision-hash"].iter().find_map(|label| pod.labels().get(label))
 }

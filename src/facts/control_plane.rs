@@ -1,4 +1,5 @@
-//! Whether the scheduler and the controller manager do their work.
+//! Judges whether the scheduler and the controller manager do their work. A managed cluster hides their pods, so their
+//! leases and the work that is left waiting count too.
 
 use jiff::Timestamp;
 
@@ -11,7 +12,7 @@ use crate::model::{Cluster, Found, Lease, Pod, Subject, Truth, Unit, Workload, c
 /// Work that has waited this many seconds shows by itself that nobody does it.
 const OVERDUE: i64 = 120;
 
-/// With other proof, this is enough to count as waiting.
+/// With other proof, work that has waited this many seconds counts too.
 const LATE: i64 = 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

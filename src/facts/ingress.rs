@@ -1,4 +1,4 @@
-//! Ingress classes, and the controllers that run in a cluster.
+//! Finds the ingress controllers that run in a cluster, and the class that an Ingress asks for.
 
 use super::pulls::repository;
 use crate::model::{Cluster, Evidence, Found, Other, Pod};
@@ -101,7 +101,7 @@ pub fn log_lines<'a>(
     controllers: &[ControllerPod],
     phrases: &[&str],
 ) -> Vec<(&'a str, Evidence)> {
-    let logs = controllers.iter().flat_map(|it| cluster.snapshot.logs_of(it.pod.namespace(), it.pod.name()));
+    let logs = controllers.iter().flat_map(|it| cluster.logs_of_pod(it.pod));
     let lines = logs.filter(|log| !log.source.previous).flat_map(|log| {
         let wanted = log.lines().filter(|(_, line)| phrases.iter().any(|phrase| line.contains(phrase)));
         wanted.map(|(number, line)| (line, log.tail.cite(number, line)))

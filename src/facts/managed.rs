@@ -1,4 +1,4 @@
-//! What is going wrong with an EKS or AKS cluster's resources, and what was wrong and is over.
+//! Finds what is going wrong with an EKS or AKS cluster's resources, and what was wrong and is over.
 //!
 //! The clouds keep failed operations for months. So each failure is set against later operations and against the
 //! resource's present state before it counts.
@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::gke::sources::{latest, snapshots};
+use super::gke::sources::latest;
 use crate::model::Cluster;
 use crate::model::cloud::managed::*;
 use crate::model::cloud::{CloudError, Status, compare_versions};
@@ -57,7 +57,7 @@ pub struct Trouble<'a> {
 
 impl<'a> Records<'a> {
     pub fn of(cluster: &Cluster<'a>) -> Self {
-        let newest_first = snapshots(cluster).rev().flat_map(|it| it.cloud.managed.operations.iter().rev());
+        let newest_first = cluster.snapshots().rev().flat_map(|it| it.cloud.managed.operations.iter().rev());
         let key = |it: &&'a ManagedOperation| {
             (
                 &it.id,

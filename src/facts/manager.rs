@@ -1,4 +1,4 @@
-//! What writes an object, other than a person with kubectl.
+//! Finds the operator or tool that writes an object. It would undo a fix made with kubectl, so a fix has to name it.
 
 use crate::model::Meta;
 

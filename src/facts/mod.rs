@@ -1,4 +1,5 @@
-//! What is true of a snapshot, computed once and shared by rules, replay and views. No wording, and no severity.
+//! Works out what is true of a snapshot. Rules, replay and views share these facts, so each is computed once and they
+//! cannot disagree. A fact has no wording and no severity: those are a rule's job.
 
 pub mod admission;
 pub mod backends;
@@ -35,6 +36,7 @@ use self::binding::Binding;
 use self::control_plane::{Component, Stoppage};
 use self::placement::Placements;
 use self::volumes::Storage;
+use crate::model::json::items;
 use crate::model::{Claim, Cluster, Found, Other, Pod, Snapshot, in_namespace};
 
 /// A cluster and its facts. Each is worked out on first use.
@@ -91,9 +93,12 @@ impl<'a> Facts<'a> {
             .as_ref()
     }
 
-    pub fn webhook_configurations(&self) -> &[&'a Found<Other>] {
+    /// The configuration that declares a webhook, and the webhook's index in it.
+    pub fn webhook(&self, name: &str) -> Option<(&'a Found<Other>, usize)> {
         let global = in_namespace(&self.snapshot.others, "").iter();
-        self.webhooks.get_or_init(|| global.filter(|other| other.kind.ends_with("WebhookConfiguration")).collect())
+        let all =
+            self.webhooks.get_or_init(|| global.filter(|other| other.kind.ends_with("WebhookConfiguration")).collect());
+        all.iter().find_map(|&it| Some((it, items(&it.body["webhooks"]).iter().position(|hook| hook["name"] == name)?)))
     }
 }
 

@@ -1,5 +1,6 @@
-//! The object that a wrong name was probably meant for.
+//! Finds the object that a wrong name was probably meant for.
 
+use crate::model::kinds::ROLLING;
 use crate::model::{Cluster, Found, Resource, Subject, Workload, in_namespace, similar};
 
 /// In a large namespace, only this many objects on each side of the name are compared.
@@ -25,7 +26,5 @@ pub fn near_miss<'a, T: Resource>(
 
 /// The workload that has a Service's name.
 pub fn namesake<'a>(cluster: &Cluster<'a>, namespace: &str, name: &str) -> Option<&'a Found<Workload>> {
-    ["Deployment", "StatefulSet", "DaemonSet"]
-        .iter()
-        .find_map(|kind| cluster.workload(&Subject::new(kind, namespace, name)))
+    ROLLING.iter().find_map(|kind| cluster.workload(&Subject::new(kind, namespace, name)))
 }

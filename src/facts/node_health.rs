@@ -1,4 +1,5 @@
-//! Which part of a node has failed, whether or not the Node says so.
+//! Finds which part of a node has failed. A Node can say Ready without its kube-proxy or its network plugin, so units,
+//! leases and pods count too.
 
 use itertools::Itertools;
 use jiff::Timestamp;
@@ -54,7 +55,7 @@ pub struct NodeFault<'a> {
     /// None if the input has only the state of its units.
     pub node: Option<&'a Found<Node>>,
     pub reason: Option<Reason>,
-    /// The strongest first.
+    /// What shows the fault, the strongest sign first.
     pub signs: Vec<NodeSign<'a>>,
     pub since: Option<Timestamp>,
 }

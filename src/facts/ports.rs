@@ -1,4 +1,4 @@
-//! How a Service's ports resolve on a pod.
+//! Resolves a Service's ports on a pod, and finds why traffic to one of them would reach nothing.
 
 use super::Facts;
 use super::container::containers_of;

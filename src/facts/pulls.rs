@@ -1,5 +1,5 @@
-//! What a registry or the runtime answered when an image could not be pulled. The messages are in
-//! `catalogue/pull.yaml`.
+//! Tells what a registry or the runtime answered when an image could not be pulled, and splits image names. The
+//! messages are in `catalogue/pull.yaml`.
 
 use serde::Deserialize;
 
@@ -56,8 +56,13 @@ pub fn base_name(image: &str) -> &str {
 
 /// The image without its tag or digest.
 pub fn repository(image: &str) -> &str {
+    repository_and_tag(image).0
+}
+
+/// The tag is empty if the image has none.
+pub fn repository_and_tag(image: &str) -> (&str, &str) {
     let name = image.split('@').next().unwrap_or(image);
-    name.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).map_or(name, |(repository, _)| repository)
+    name.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((name, ""))
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! ResourceQuotas, and whether they have room for something new.
+//! Computes whether a namespace's ResourceQuotas have room for something new.
 
 use super::resources::{self, exceeds};
 use crate::model::{Cluster, Evidence, Found, Other, PodSpec, equal_range, quantity};

@@ -1,4 +1,4 @@
-//! What a pod asks for in all, as the scheduler and quotas count it (component-helpers, `resource/helpers.go`).
+//! Adds up what a pod asks for, as the scheduler and quotas count it (component-helpers, `resource/helpers.go`).
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ pub fn amounts(list: &Labels) -> Amounts<'_> {
     list.iter().filter_map(|(resource, amount)| Some((resource, quantity::parse(amount)?))).collect()
 }
 
-/// Includes one of `pods`.
+/// A pod's requests, with an amount of 1 for the resource `pods`.
 pub fn requests(spec: &PodSpec) -> Amounts<'_> {
     pod_requests(spec, stated_requests)
 }

@@ -1,8 +1,9 @@
-//! The Services that Ingresses and Gateway API routes send traffic to.
+//! Finds the Services that Ingresses, Gateway API routes and the API server send traffic to.
 
 use foldhash::HashMap;
 use serde_json::Value;
 
+use crate::model::json::items;
 use crate::model::{Cluster, Found, Other, Port, Subject, lenient};
 
 pub const GATEWAY_ROUTES: [&str; 5] = ["HTTPRoute", "GRPCRoute", "TLSRoute", "TCPRoute", "UDPRoute"];
@@ -37,7 +38,7 @@ pub fn called_by_api_server(cluster: &Cluster) -> foldhash::HashSet<Subject> {
         .iter()
         .filter(|other| other.kind == "APIService" || other.kind.ends_with("WebhookConfiguration"));
     let named = callers.flat_map(|caller| {
-        let of_webhooks = items(&caller.body["webhooks"]).map(|(_, webhook)| &webhook["clientConfig"]["service"]);
+        let of_webhooks = items(&caller.body["webhooks"]).iter().map(|webhook| &webhook["clientConfig"]["service"]);
         of_webhooks.chain([&caller.body["spec"]["service"]])
     });
     named
@@ -57,8 +58,10 @@ pub fn of(route: &Found<Other>) -> Vec<BackendRef> {
 fn of_ingress(ingress: &Found<Other>) -> Vec<BackendRef> {
     let spec = &ingress.body["spec"];
     let defaults = ["defaultBackend", "backend"].map(|key| (format!("spec.{key}"), &spec[key]));
-    let paths = items(&spec["rules"]).flat_map(|(rule, body)| {
+    let paths = items(&spec["rules"]).iter().enumerate().flat_map(|(rule, body)| {
         items(&body["http"]["paths"])
+            .iter()
+            .enumerate()
             .map(move |(path, body)| (format!("spec.rules[{rule}].http.paths[{path}].backend"), &body["backend"]))
     });
     let backend = |(field, body): (String, &Value)| {
@@ -79,8 +82,11 @@ fn of_ingress(ingress: &Found<Other>) -> Vec<BackendRef> {
 }
 
 fn of_gateway_route(route: &Found<Other>) -> Vec<BackendRef> {
-    let references = items(&route.body["spec"]["rules"]).flat_map(|(rule, body)| {
-        items(&body["backendRefs"]).map(move |(index, body)| (format!("spec.rules[{rule}].backendRefs[{index}]"), body))
+    let references = items(&route.body["spec"]["rules"]).iter().enumerate().flat_map(|(rule, body)| {
+        items(&body["backendRefs"])
+            .iter()
+            .enumerate()
+            .map(move |(index, body)| (format!("spec.rules[{rule}].backendRefs[{index}]"), body))
     });
     let takes_traffic = |body: &Value| {
         body["kind"].as_str().is_none_or(|kind| kind == "Service")
@@ -97,10 +103,6 @@ fn of_gateway_route(route: &Found<Other>) -> Vec<BackendRef> {
         })
     };
     references.filter(|(_, body)| takes_traffic(body)).filter_map(backend).collect()
-}
-
-fn items(list: &Value) -> impl Iterator<Item = (usize, &Value)> {
-    list.as_array().into_iter().flatten().enumerate()
 }
 
 fn port(value: &Value) -> Option<Port> {

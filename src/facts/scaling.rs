@@ -1,14 +1,35 @@
-//! When a workload was scaled to zero, and from how many replicas.
+//! Finds when a workload was scaled to zero, and from how many replicas. That tells a fresh mistake from a workload
+//! that is meant to be off.
 
 use itertools::Itertools;
 use jiff::Timestamp;
 
 use super::Facts;
 use super::logs::Pattern;
-use crate::model::{Evidence, Found, Workload, in_namespace};
+use crate::model::{Event, Evidence, Found, Workload, in_namespace};
 
 /// A change within this many seconds is a suspect.
 pub const FRESH: i64 = 3600;
+
+/// What a Deployment's event says that it did to one ReplicaSet.
+pub struct ScaledSet<'e> {
+    pub name: &'e str,
+    /// Older releases leave it out.
+    pub from: Option<u32>,
+    pub to: u32,
+}
+
+impl<'e> ScaledSet<'e> {
+    pub fn read(event: &'e Event) -> Option<Self> {
+        // The order of the two numbers differs between releases.
+        static SCALED: Pattern = Pattern::new(
+            r"^Scaled (?:up|down) replica set (?P<set>\S+)(?: from (?P<from>\d+))? to (?P<to>\d+)(?: from (?P<was>\d+))?$",
+        );
+        let said = SCALED.find(event.text())?;
+        let from = said.get("from").or(said.get("was")).and_then(|from| from.parse().ok());
+        Some(Self { name: said.get("set")?, from, to: said.get("to")?.parse().ok()? })
+    }
+}
 
 pub struct ScaleDown {
     pub time: Option<Timestamp>,
@@ -18,18 +39,18 @@ pub struct ScaleDown {
 
 /// By its controller's event, else by the last write to `replicas`, else by an earlier snapshot.
 pub fn to_zero(facts: &Facts, workload: &Found<Workload>) -> Option<ScaleDown> {
-    // The order of the two numbers differs between releases.
-    static SCALED: Pattern = Pattern::new(
-        r"^Scaled down replica set \S+(?: from (?P<from>\d+))? to 0(?: from (?P<was>\d+))?$|^[dD]elete Pod \S+-0 in StatefulSet",
-    );
+    static DELETED_LAST: Pattern = Pattern::new(r"^[dD]elete Pod \S+-0 in StatefulSet");
     workload.spec.replicas.filter(|replicas| *replicas == 0)?;
     let last = facts
         .events_of(workload)
         .into_iter()
         .rfind(|event| matches!(event.reason.as_str(), "ScalingReplicaSet" | "SuccessfulDelete"));
     let by_event = last.filter(|event| event.last_seen() >= workload.metadata.creation_timestamp).and_then(|event| {
-        let said = SCALED.find(event.text())?;
-        let from = said.get("from").or(said.get("was")).and_then(|from| from.parse().ok());
+        let from = match ScaledSet::read(event) {
+            Some(scaled) if scaled.to == 0 => scaled.from,
+            None if DELETED_LAST.is_in(event.text()) => None,
+            _ => return None,
+        };
         Some(ScaleDown { time: event.last_seen(), from, evidence: Some(event.cite_text()) })
     });
     let by_write = || {

@@ -1,4 +1,4 @@
-//! How far the kubelet has come with a pod that has a node, and what stops its sandbox. The messages are in
+//! Tells how far the kubelet has come with a pod that has a node, and what stops its sandbox. The messages are in
 //! `catalogue/sandbox.yaml`.
 
 use itertools::Itertools;

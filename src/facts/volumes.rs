@@ -1,4 +1,4 @@
-//! PersistentVolumes and StorageClasses, and the workloads that drive them.
+//! Indexes the PersistentVolumes and StorageClasses, and finds the workloads of their drivers.
 
 use std::borrow::Cow;
 

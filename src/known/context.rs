@@ -1,4 +1,5 @@
-//! What the rest of the input shows, for an entry's `needs` and for a cause's `seen`.
+//! Answers an entry's questions about the rest of the input. One message often has several meanings, and an entry's
+//! `needs`, `server` and `seen` choose among them by what else is there.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
@@ -10,23 +11,31 @@ use crate::catalogue::Pattern;
 use crate::facts::Facts;
 use crate::facts::logs::is_companion;
 use crate::facts::pulls::base_name;
-use crate::model::{Found, Pod, Proof, Subject, in_namespace};
+use crate::model::{Found, Pod, Proof, Str, Subject, in_namespace};
 use crate::observe::Observation;
 use crate::observe::graph::Graph;
 
 pub struct Context<'o, 'a> {
     pub facts: &'o Facts<'a>,
     pub graph: Graph<'o, 'a>,
-    observations: &'o [Observation<'a>],
-    /// The answers of `has` so far.
+    pub observations: &'o [Observation<'a>],
+    /// The answers of `has` so far, by pattern. Each takes a pass over the whole input.
     answers: RefCell<HashMap<String, bool>>,
     by_subject: OnceCell<HashMap<&'o Subject, Vec<&'o Observation<'a>>>>,
+    pasted_kinds: OnceCell<Vec<Str>>,
 }
 
 impl<'o, 'a> Context<'o, 'a> {
     pub fn new(facts: &'o Facts<'a>, observations: &'o [Observation<'a>]) -> Self {
         let graph = Graph::new(facts, observations);
-        Self { facts, graph, observations, answers: RefCell::default(), by_subject: Default::default() }
+        Self {
+            facts,
+            graph,
+            observations,
+            answers: RefCell::default(),
+            by_subject: OnceCell::new(),
+            pasted_kinds: OnceCell::new(),
+        }
     }
 
     /// A pod of the one other workload with such an image that the message can be about: among what it names, else
@@ -56,11 +65,6 @@ impl<'o, 'a> Context<'o, 'a> {
             .or_else(|| only(in_namespace(&self.facts.snapshot.pods, client.namespace()).iter().collect()))
     }
 
-    pub fn upstream(&self, observation: &Observation<'a>) -> Vec<Subject> {
-        let called = observation.message.contains("upstream").then(|| self.graph.callee(observation)).flatten();
-        called.and_then(|target| target.subject()).map(|it| self.graph.servers(&it)).unwrap_or_default()
-    }
-
     /// Whether any message matches, or the name of any speaker, pod or image.
     pub fn has(&self, pattern: &Pattern) -> bool {
         let search = || {
@@ -87,8 +91,11 @@ impl<'o, 'a> Context<'o, 'a> {
             Proof::Line(line) => Some(line.text.as_str()),
             Proof::Field(..) => None,
         });
-        let mut objects = snapshot.objects().into_iter().filter(|it| snapshot.pastes.contains(&it.origin.file));
-        prose.chain(rows).any(|text| pattern.is_in(text)) || objects.any(|it| pattern.is_in(&it.kind))
+        let kinds = self.pasted_kinds.get_or_init(|| {
+            let pasted = snapshot.objects().into_iter().filter(|it| snapshot.pastes.contains(&it.origin.file));
+            pasted.map(|it| it.kind.clone()).unique().collect()
+        });
+        prose.chain(rows).any(|text| pattern.is_in(text)) || kinds.iter().any(|kind| pattern.is_in(kind))
     }
 
     /// A message that matches, of one subject or of any.

@@ -1,4 +1,5 @@
-//! The observations in which an entry of the catalogue recognises a failure.
+//! Finds the sightings: the observations in which an entry of the catalogue recognises a failure. A match alone is not
+//! enough, since healthy programs print many of these messages too.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -10,13 +11,13 @@ use rayon::prelude::*;
 use super::context::Context;
 use crate::catalogue::{Blame, Entry, Hit, Values, Variable};
 use crate::facts::Facts;
-use crate::model::{Finding, Found, PATIENCE, Pod, Service, Severity, Subject, clock};
+use crate::model::{Finding, Found, PATIENCE, Pod, Severity, Subject, clock};
 use crate::observe::{Course, Level, Novelty, Observation, Source};
 use crate::rules::Registry;
 
-/// Fewer repeats than this may be a stumble.
+/// A message that came fewer times than this may be a passing error.
 const REPEATS: u64 = 3;
-/// In seconds after a pod became ready.
+/// A pod is still starting for this many seconds after it became ready.
 const START_UP: i64 = 30;
 
 pub struct Sighting<'o, 'a> {
@@ -26,27 +27,22 @@ pub struct Sighting<'o, 'a> {
     pub span: Range<usize>,
     /// The workload that is at fault and one of its pods, if the speaker is only its client.
     pub server: Option<(Subject, &'a Found<Pod>)>,
-    /// The Service whose address the message holds.
-    pub service: Option<&'a Found<Service>>,
+
     /// The errors and warnings right above a fatal line.
     pub preceding: &'o [Observation<'a>],
-    /// The Service that a proxy complains of, or the workloads behind it.
-    pub upstream: Vec<Subject>,
+
     pub is_pasted: bool,
     /// Whether it is a fault even though no rule has found anything wrong with its speaker.
     pub stands_alone: bool,
 }
 
 /// The failures that still stand, and the indexes of the harmless observations.
-pub fn find<'o, 'a>(
-    rules: &Registry,
-    facts: &'o Facts<'a>,
-    observations: &'o [Observation<'a>],
-) -> (Vec<Sighting<'o, 'a>>, Vec<usize>) {
+pub fn find<'o, 'a>(rules: &Registry, context: &Context<'o, 'a>) -> (Vec<Sighting<'o, 'a>>, Vec<usize>) {
+    let (facts, observations) = (context.facts, context.observations);
     if !observations.iter().any(Observation::stands) {
         return Default::default();
     }
-    let (catalogue, context) = (rules.catalogue(), Context::new(facts, observations));
+    let catalogue = rules.catalogue();
     let standing = observations.par_iter().enumerate().filter(|(_, it)| it.stands());
     let matched = standing.map(|(index, it)| (index, catalogue.matches(&it.text)));
     let matched: Vec<_> = matched.filter(|(_, hits)| !hits.is_empty()).collect();
@@ -60,7 +56,7 @@ pub fn find<'o, 'a>(
             let met = meeting.entry(entry.code.id).or_insert_with(all);
             let around = [
                 observation.pod.map(|pod| pod.subject()),
-                node_of(observation).map(node),
+                node_of(observation).map(Subject::node),
                 Some(observation.subject.clone()),
             ];
             around.iter().flatten().any(|subject| met.contains(subject))
@@ -73,24 +69,15 @@ pub fn find<'o, 'a>(
             harmless.push(index);
         } else if is_telling(entry, observation, is_pasted, &observations[index + 1..]) {
             // The rules have judged a Service of a dump, and know better whether it is broken.
-            let named = named_service(facts, entry, observation);
-            let stands_alone = stands_alone(facts, observation, is_pasted) && (is_pasted || named.is_none());
+
+            let stands_alone = stands_alone(facts, observation, is_pasted)
+                && (is_pasted || named_service(facts, entry, observation).is_none());
             let server = entry.server.as_ref().and_then(|image| context.server(image, observation));
             let server = server.map(|pod| (facts.top_owner(pod), pod));
-            let service = context.graph.service_at(observation);
+
             let preceding = complaints_before(observation, &observations[..index]);
-            let upstream = context.upstream(observation).into_iter().chain(named).collect();
-            sightings.push(Sighting {
-                entry,
-                upstream,
-                observation,
-                span,
-                server,
-                service,
-                preceding,
-                is_pasted,
-                stands_alone,
-            });
+
+            sightings.push(Sighting { entry, observation, span, server, preceding, is_pasted, stands_alone });
         }
     }
     (sightings, harmless)
@@ -110,7 +97,7 @@ fn is_telling(entry: &Entry, observation: &Observation, is_pasted: bool, later: 
 
 /// The Service of the input that an entry's groups `namespace` and `service` name.
 fn named_service(facts: &Facts, entry: &Entry, observation: &Observation) -> Option<Subject> {
-    let captures = entry.pattern.captures(&observation.text);
+    let captures = entry.pattern.has_group("service").then(|| entry.pattern.captures(&observation.text))?;
     Some(facts.service(captures.get("namespace")?, captures.get("service")?)?.subject())
 }
 
@@ -144,23 +131,19 @@ fn stands_alone(facts: &Facts, observation: &Observation, is_pasted: bool) -> bo
     }
 }
 
-fn node(name: &str) -> Subject {
-    Subject::new("Node", "", name)
-}
-
 fn node_of<'o>(observation: &'o Observation) -> Option<&'o str> {
     let own = (observation.subject.kind == "Node").then_some(&*observation.subject.name);
     own.or(observation.pod.map(|pod| &*pod.spec.node_name)).filter(|name| !name.is_empty())
 }
 
-impl Sighting<'_, '_> {
+impl<'o, 'a> Sighting<'o, 'a> {
     /// Who is at fault. If that is a node which the input does not name, the speaker stands for it.
     pub fn culprit(&self) -> Subject {
         if let Some((server, _)) = &self.server {
             return server.clone();
         }
         let blamed = node_of(self.observation).filter(|_| self.entry.blame == Blame::Node);
-        blamed.map_or_else(|| self.observation.subject.clone(), node)
+        blamed.map_or_else(|| self.observation.subject.clone(), Subject::node)
     }
 
     /// The most decisive comes first. A message with one meaning says more than one with several causes.
@@ -173,8 +156,8 @@ impl Sighting<'_, '_> {
         Reverse((is_specific, is_fatal, ended_run, is_fresh, entry.severity, is_definite, observation.level))
     }
 
-    /// Whether the cluster has always lived with it: it is hours old, or a ready add-on has printed it since it started.
-    pub fn is_scenery(&self) -> bool {
+    /// Whether it has been there all along: it is hours old, or a ready add-on has printed it since it started.
+    pub fn is_background(&self) -> bool {
         let observation = self.observation;
         let add_on = observation.pod.filter(|pod| pod.is_ready() && pod.namespace() == "kube-system");
         let delay = add_on.and_then(|pod| Some(clock::seconds_between(pod.readiness_changed()?, observation.first?)));
@@ -192,6 +175,14 @@ impl Sighting<'_, '_> {
         // A general message may mean something else from each speaker, and each server has a fault of its own.
         let is_of_one = self.entry.sign.is_some() || self.entry.server.is_some();
         (self.entry.code.id, named.chain(is_of_one.then(|| self.culprit().to_string())).collect())
+    }
+
+    /// The workloads behind the Service that a proxy complains of, and the Service that the entry's groups name.
+    pub fn upstream(&self, context: &Context<'o, 'a>) -> Vec<Subject> {
+        let (graph, observation) = (&context.graph, self.observation);
+        let called = observation.message.contains("upstream").then(|| graph.callee(observation)?.subject()).flatten();
+        let servers = called.iter().flat_map(|called| graph.servers(called));
+        servers.chain(named_service(context.facts, self.entry, observation)).collect()
     }
 
     pub fn matched(&self) -> &str {

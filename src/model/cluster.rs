@@ -77,6 +77,11 @@ impl<'a> Cluster<'a> {
             .get_or_init(|| LabelIndex::new(&self.snapshot.workloads, |workload| &workload.metadata.labels))
     }
 
+    /// The earlier snapshots and then this one.
+    pub fn snapshots(&self) -> impl DoubleEndedIterator<Item = &'a Snapshot> + Clone + use<'a> {
+        self.earlier.iter().chain([self.snapshot])
+    }
+
     /// The subject of a finding that is about no one object.
     pub fn subject(&self) -> Subject {
         Subject::new("Cluster", "", self.snapshot.cluster.name.as_deref().unwrap_or("cluster"))
@@ -93,6 +98,18 @@ impl<'a> Cluster<'a> {
 
     pub fn node(&self, name: &str) -> Option<&'a Found<Node>> {
         find(&self.snapshot.nodes, "Node", "", name)
+    }
+
+    pub fn pod(&self, namespace: &str, name: &str) -> Option<&'a Found<Pod>> {
+        find(&self.snapshot.pods, "Pod", namespace, name)
+    }
+
+    pub fn logs_of_pod(&self, pod: &Found<Pod>) -> &'a [Log] {
+        self.snapshot.logs_of(pod.namespace(), pod.name())
+    }
+
+    pub fn has_logs(&self, pod: &Found<Pod>) -> bool {
+        !self.logs_of_pod(pod).is_empty()
     }
 
     pub fn service(&self, namespace: &str, name: &str) -> Option<&'a Found<Service>> {

@@ -114,6 +114,13 @@ pub static KINDS: &[Kind] = &[
 pub const WORKLOADS: [&str; 7] =
     ["Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "ReplicationController", "Job", "CronJob"];
 
+/// The workloads that replace their own pods when their template changes, and that `kubectl rollout` knows.
+pub const ROLLING: [&str; 3] = ["Deployment", "StatefulSet", "DaemonSet"];
+
+pub fn rolls_out(kind: &str) -> bool {
+    ROLLING.contains(&kind)
+}
+
 impl Kind {
     /// Whether an API group serves this kind, now or in an older release.
     pub fn served_by(&self, group: &str) -> bool {

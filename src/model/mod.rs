@@ -14,6 +14,7 @@ mod evidence;
 mod finding;
 mod found;
 mod history;
+pub mod json;
 pub mod json_path;
 pub mod kinds;
 mod known;

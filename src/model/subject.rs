@@ -26,6 +26,10 @@ impl Subject {
         Self { kind: kind.into(), namespace, name: name.into() }
     }
 
+    pub fn node(name: &str) -> Self {
+        Self::new("Node", "", name)
+    }
+
     pub fn namespace(&self) -> &str {
         self.namespace.as_deref().unwrap_or_default()
     }

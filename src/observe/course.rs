@@ -1,4 +1,7 @@
-//! Whether a log's pattern goes on and whether it is new, as far as that log alone tells.
+//! Judges whether each pattern of a log still goes on, and whether it is new.
+//!
+//! Healthy programs log errors too, so an error counts only with these two answers. This file looks at one log alone.
+//! `logs.rs` compares it with the logs of the pod's peers.
 
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
@@ -9,7 +12,7 @@ use crate::model::{Cluster, PATIENCE, RECENT, clock};
 
 /// How far from the end of a run its cause is looked for.
 const LAST_RECORDS: u64 = 40;
-/// A pattern that first appeared longer ago than this is part of the scenery.
+/// A pattern that first appeared more than this many seconds ago is usual for its program.
 const USUAL_AFTER: i64 = 6 * 3600;
 /// A container that started within this time has no past to compare with.
 const YOUNG: i64 = 3600;
@@ -18,7 +21,7 @@ const YOUNG: i64 = 3600;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Run {
     Failed,
-    /// For this many seconds, if that is known.
+    /// It has run for this many seconds, if that is known.
     Running(Option<i64>),
     /// It ended well, or a later run works.
     Past,
@@ -36,7 +39,7 @@ pub fn judge(cluster: &Cluster, patterns: &mut [Observation], run: Run, is_whole
         }
         _ => None,
     };
-    // A line that every request prints tells of no recovery.
+    // Only a rare line shows a recovery. One that every request prints, such as "connected to", does not.
     let recoveries =
         patterns.iter().filter(|it| it.level == Level::Info && it.count <= 3 && tells_of_recovery(&it.message));
     let recovered = recoveries.filter_map(|it| Some(it.logged?.records_after_last)).min();

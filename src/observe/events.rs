@@ -1,4 +1,5 @@
-//! Events as observations.
+//! Turns events into observations. An event outlives what it reports by an hour, so each is checked against the
+//! present state of its object.
 
 use super::{Course, Level, Observation, Source};
 use crate::facts::Facts;
@@ -19,21 +20,14 @@ const ROUTINE: [&str; 9] = [
 
 pub fn observe<'a>(facts: &Facts<'a>) -> impl Iterator<Item = Observation<'a>> {
     let telling = facts.snapshot.events.iter().filter(|it| it.is_warning() || !ROUTINE.contains(&it.reason.as_str()));
-    // A claim no longer waits for a provisioner that has spoken.
+    // A claim no longer waits for its provisioner once that has written an event of its own.
     let answers = facts.snapshot.events.iter().filter(|it| it.reason.starts_with("Provisioning"));
     let answered: foldhash::HashSet<Subject> = answers.map(|it| it.about()).collect();
     telling.map(move |event| {
         let about = &event.involved_object;
         let pod = find(&facts.snapshot.pods, &about.kind, &about.namespace, &about.name);
-        let is_old = facts.age(event.last_seen()).is_some_and(|age| age >= RECENT);
-        let course = match () {
-            () if event.reason == "ExternalProvisioning" && answered.contains(&event.about()) => Course::Over,
-            () if is_cured(facts, event, pod) || is_lost_race(event) || is_of_kubelet_start(event) => Course::Over,
-            // Someone chose to show it, and a controller that backs off may not have tried again yet.
-            () if is_old && event.metadata.pasted && !facts.has_ready_pod() => Course::Untold,
-            () if is_old => Course::Over,
-            () => Course::GoesOn,
-        };
+        let is_answered = event.reason == "ExternalProvisioning" && answered.contains(&event.about());
+        let course = if is_answered { Course::Over } else { course(facts, event, pod) };
         Observation {
             pod,
             level: if event.is_warning() { Level::Warning } else { Level::Info },
@@ -50,6 +44,17 @@ pub fn observe<'a>(facts: &Facts<'a>) -> impl Iterator<Item = Observation<'a>> {
             )
         }
     })
+}
+
+fn course(facts: &Facts, event: &Event, pod: Option<&Found<Pod>>) -> Course {
+    if is_cured(facts, event, pod) || is_lost_race(event) || is_of_kubelet_start(event) {
+        return Course::Over;
+    }
+    if facts.age(event.last_seen()).is_none_or(|age| age < RECENT) {
+        return Course::GoesOn;
+    }
+    // Someone chose to paste this old event, and a controller that backs off may not have tried again yet.
+    if event.metadata.pasted && !facts.has_ready_pod() { Course::Untold } else { Course::Over }
 }
 
 fn subject(facts: &Facts, event: &Event, pod: Option<&Found<Pod>>) -> Subject {

@@ -1,4 +1,5 @@
-//! What leans on what: the calls that settings and logs show, the pods behind a Service, and the nodes under a workload.
+//! Tells what depends on what: the calls that settings and logs show, the pods behind a Service, and the nodes under a
+//! workload. A finding is linked to a cause only along these relations.
 
 use std::net::IpAddr;
 use std::sync::OnceLock;
@@ -10,7 +11,7 @@ use super::Observation;
 use crate::facts::Facts;
 use crate::facts::dependencies::{Resolver, Target};
 use crate::facts::logs::{Address, Pattern, dialled};
-use crate::model::{Found, Pod, Service, Subject, find, in_namespace};
+use crate::model::{Found, Pod, Service, Subject, in_namespace};
 
 /// This many of a workload's or a Service's pods stand for all.
 const SAMPLE: usize = 20;
@@ -36,7 +37,7 @@ impl<'g, 'a> Graph<'g, 'a> {
             ("Service", _) => {
                 facts.service(namespace, &subject.name).map(|it| facts.pods_of_service(it)).unwrap_or_default()
             }
-            ("Pod", _) => find(&facts.snapshot.pods, "Pod", namespace, &subject.name).into_iter().collect(),
+            ("Pod", _) => facts.pod(namespace, &subject.name).into_iter().collect(),
             (_, Some(workload)) if facts.has_pods(workload) => facts.pods_of_workload(workload),
             _ => {
                 // A controller's pods begin with its name.
@@ -53,7 +54,7 @@ impl<'g, 'a> Graph<'g, 'a> {
 
     pub fn nodes(&self, subject: &Subject) -> Vec<Subject> {
         let names = self.pods(subject).into_iter().take(SAMPLE).map(|pod| &pod.spec.node_name);
-        names.filter(|name| !name.is_empty()).unique().map(|name| Subject::new("Node", "", name)).collect()
+        names.filter(|name| !name.is_empty()).unique().map(|name| Subject::node(name)).collect()
     }
 
     /// The Services in front of a workload.

@@ -1,4 +1,5 @@
-//! The patterns of logs, journals and command outputs as observations.
+//! Turns the patterns of logs, journals and command outputs into observations. All the lines of one pattern are one
+//! observation, so a long log costs no more than a short one.
 
 use foldhash::HashMap;
 use itertools::Itertools;
@@ -7,12 +8,12 @@ use rayon::prelude::*;
 use super::course::{self, Run};
 use super::{Course, Level, Logged, Novelty, Observation, Source};
 use crate::facts::Facts;
-use crate::facts::container::{containers_of, is_failure};
+use crate::facts::container::{containers_of, is_failure, revision_hash};
 use crate::facts::logs::{Line, Statement, is_a_log, writer};
 use crate::model::log::{Digest, LogPattern};
 use crate::model::{Found, Log, Pod, Str, Subject, Text, find};
 
-/// Whose lines these are.
+/// Who wrote a log, and what became of that run.
 struct Writer<'a> {
     subject: Subject,
     pod: Option<&'a Found<Pod>>,
@@ -38,7 +39,7 @@ pub fn observe<'a>(facts: &Facts<'a>) -> Vec<Observation<'a>> {
     };
     let outputs = snapshot.outputs.iter().map(|it| (owner(&it.subject), &it.program, &it.text));
     let units = snapshot.units.iter().filter(|unit| !unit.node.is_empty() || unit.active != "active");
-    let units = units.map(|unit| (Subject::new("Node", "", &unit.node), &unit.name, &unit.text));
+    let units = units.map(|unit| (Subject::node(&unit.node), &unit.name, &unit.text));
     for (index, (subject, program, text)) in outputs.chain(units).enumerate() {
         let is_well = snapshot
             .units
@@ -54,7 +55,7 @@ pub fn observe<'a>(facts: &Facts<'a>) -> Vec<Observation<'a>> {
 
 fn of_log<'a>(facts: &Facts<'a>, log: &Log) -> Writer<'a> {
     let source = &log.source;
-    let pod = find(&facts.snapshot.pods, "Pod", &source.namespace, &source.pod);
+    let pod = facts.pod(&source.namespace, &source.pod);
     let is_pasted = facts.pastes.contains(&log.tail.file);
     let run = match pod {
         Some(pod) => run_of(facts, pod, log),
@@ -82,16 +83,18 @@ fn run_of<'a>(facts: &Facts<'a>, pod: &'a Found<Pod>, log: &Log) -> Run {
     };
     let state = &container.status.state;
     let is_running = state.running.is_some() || container.status.ready && state.terminated.is_none();
-    match () {
-        () if is_running && !source.previous => Run::Running(container.uptime(facts)),
-        () if container.has_crashed(facts) || container.is_waiting_for(&["CrashLoopBackOff"]) => Run::Failed,
-        // A row does not show how the run before ended, only that the pod has not worked since.
-        () if source.previous && !container.status.ready && !pod.known.is_all() && container.exit().is_none() => {
-            Run::Failed
-        }
-        () if !is_running && container.exit().is_some_and(is_failure) => Run::Failed,
-        () if !is_running && container.exit().is_none() && pod.metadata.pasted => Run::Excerpt,
-        () => Run::Past,
+    if is_running && !source.previous {
+        return Run::Running(container.uptime(facts));
+    }
+    if container.has_crashed(facts) || container.is_waiting_for(&["CrashLoopBackOff"]) {
+        return Run::Failed;
+    }
+    match container.exit() {
+        Some(exit) if !is_running && is_failure(exit) => Run::Failed,
+        // A table's row does not show how the run before ended, only that the pod has not worked since.
+        None if source.previous && !container.status.ready && !pod.known.is_all() => Run::Failed,
+        None if !is_running && pod.metadata.pasted => Run::Excerpt,
+        _ => Run::Past,
     }
 }
 
@@ -144,7 +147,7 @@ fn read<'a>(facts: &Facts, log: usize, writer: &Writer<'a>, text: &Text, digest:
     patterns
 }
 
-/// What a ready pod prints does not explain why its peer fails, nor does what an older revision prints mark a newer one.
+/// Marks a pattern as usual if a ready peer or an older revision prints it too, since it then explains no failure.
 fn mark_usual(all: &mut [Observation]) {
     let key = |it: &Observation| Some((it.subject.clone(), it.logged?.key));
     let mut oldest_ready = HashMap::<_, &Found<Pod>>::default();
@@ -159,12 +162,8 @@ fn mark_usual(all: &mut [Observation]) {
         let Some((pod, peer)) = observation.pod.zip(key(observation).and_then(|key| oldest_ready.get(&key))) else {
             continue;
         };
-        if !pod.is_ready() && pod.name() != peer.name() || revision(pod) != revision(peer) {
+        if !pod.is_ready() && pod.name() != peer.name() || revision_hash(pod) != revision_hash(peer) {
             observation.novelty = Novelty::Usual;
         }
     }
-}
-
-fn revision(pod: &Found<Pod>) -> Option<&str> {
-    ["pod-template-hash", "controller-revision-hash"].iter().find_map(|label| pod.labels().get(label))
 }

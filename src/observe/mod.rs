@@ -1,7 +1,7 @@
-//! Observations: all that the input says is happening, in one form whatever its source.
+//! Puts all that the input says is happening into one form, the observation, whatever its source.
 //!
-//! The catalogue looks for known failures in them, and the floor reports those that are bad and that nothing explains.
-//! So a new source of evidence needs no new rule.
+//! The catalogue looks for known failures in the observations, and the floor reports those that are bad and that
+//! nothing explains. So a new source of evidence needs no new rule.
 
 mod course;
 mod events;
@@ -16,7 +16,7 @@ pub use states::bad_conditions;
 use crate::facts::Facts;
 pub use crate::facts::logs::Level;
 
-/// Those of one log stand together, in the order of their last lines.
+/// The observations of one log stand together, in the order of their last lines.
 pub fn all<'a>(facts: &Facts<'a>) -> Vec<Observation<'a>> {
     let mut all = logs::observe(facts);
     // A pasted record of EKS or AKS is read whole, and its lines alone would say less or mislead.

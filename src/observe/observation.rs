@@ -1,9 +1,9 @@
-//! One thing that the input says is happening.
+//! Defines an observation: one thing that the input says is happening, with its times, its count and its proof.
 
 use jiff::Timestamp;
 
 use crate::facts::logs::{Level, suggested_level};
-use crate::model::{Evidence, Found, Pod, Str, Subject};
+use crate::model::{Evidence, Found, Pod, Str, Subject, clock};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Source {
@@ -39,7 +39,7 @@ pub enum Novelty {
 
 #[derive(Debug, Clone)]
 pub struct Observation<'a> {
-    /// For a pod, its workload.
+    /// What it is about. For a pod, that is its workload.
     pub subject: Subject,
     pub pod: Option<&'a Found<Pod>>,
     pub source: Source,
@@ -57,7 +57,7 @@ pub struct Observation<'a> {
     pub count: u64,
     pub course: Course,
     pub novelty: Novelty,
-    /// For a log or an output.
+    /// It is set only for the lines of a log or an output.
     pub logged: Option<Logged>,
     /// Set by the catalogue for a line that is known to mean no harm.
     pub is_harmless: bool,
@@ -85,7 +85,7 @@ pub struct Logged {
 }
 
 impl<'a> Observation<'a> {
-    /// One that is seen once, at no known time, and holds now.
+    /// Makes one that was seen once, at no known time, and that holds now.
     pub(super) fn new(subject: Subject, source: Source, label: &str, message: &str, evidence: Evidence) -> Self {
         Self {
             subject,
@@ -106,7 +106,7 @@ impl<'a> Observation<'a> {
         }
     }
 
-    /// Whether it tells of a failure. A log's warning does only if its words do.
+    /// Whether it tells of a failure. A warning in a log counts only if its words are those of a failure.
     pub fn is_bad(&self) -> bool {
         let is_failure = match self.level {
             Level::Info => false,
@@ -118,6 +118,11 @@ impl<'a> Observation<'a> {
 
     pub fn stands(&self) -> bool {
         self.course != Course::Over
+    }
+
+    /// The seconds from its first time to its last.
+    pub fn span(&self) -> Option<i64> {
+        Some(clock::seconds_between(self.first?, self.last?))
     }
 
     pub fn status(&self) -> Option<u16> {

@@ -1,4 +1,5 @@
-//! What objects say of themselves, in their status and their conditions, as observations.
+//! Turns what objects say of themselves, in their status and their conditions, into observations. It also decides
+//! which conditions are bad, for every rule and view.
 
 use super::{Course, Level, Observation, Source};
 use crate::facts::Facts;
@@ -63,11 +64,11 @@ fn conditions<'a, T: Resource>(object: &Found<T>) -> impl Iterator<Item = Observ
 /// Those that are bad for the object's current generation, each with its index.
 pub fn bad_conditions<T: Resource>(object: &Found<T>) -> impl Iterator<Item = (usize, &Condition)> {
     let current = object.conditions().iter().enumerate().filter(|(_, it)| it.is_current(object.meta()));
-    current.filter(|(_, it)| is_bad(&object.kind, it) && object.meta().deletion_timestamp.is_none())
+    current.filter(|(_, it)| is_bad_condition(&object.kind, it) && object.meta().deletion_timestamp.is_none())
 }
 
-/// Conditions go by the convention of their names.
-fn is_bad(kind: &str, condition: &Condition) -> bool {
+/// Judges a condition by its name, since each controller makes up its own and most follow the same convention.
+pub fn is_bad_condition(kind: &str, condition: &Condition) -> bool {
     /// A node's other conditions, such as those of node-problem-detector, are bad when true.
     const GOOD_ON_A_NODE: [&str; 4] = ["Ready", "EtcdIsVoter", "SysctlChanged", "Swap"];
     const GOOD: [&str; 9] =

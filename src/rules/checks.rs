@@ -1,12 +1,13 @@
-//! Commands for a finding's `verify`. Each fails while its fault remains, which one that only prints does not.
+//! Builds the commands for a finding's `verify`. Each fails while its fault remains, so that a script can use it.
 
+use crate::model::kinds::rolls_out;
 use crate::model::{ServicePort, Subject};
 use crate::wording::shell::{self, kubectl, kubectl_in, sh};
 
 /// Whether a workload or a pod has recovered.
 pub fn recovery(subject: &Subject) -> String {
     match subject.kind.as_str() {
-        "Deployment" | "StatefulSet" | "DaemonSet" => format!("{} --timeout=3m", kubectl("rollout status", subject)),
+        kind if rolls_out(kind) => format!("{} --timeout=3m", kubectl("rollout status", subject)),
         "Job" => format!("{} --for=condition=Complete --timeout=10m", kubectl("wait", subject)),
         // A pod that has done its work is not ready.
         "Pod" => shows(subject, r#"{.status.phase} {.status.conditions[?(@.type=="Ready")].status}"#, "Succeeded|True"),

@@ -101,7 +101,7 @@ fn explain(facts: &Facts, stoppage: &Stoppage) -> Finding {
         .cite_all(log.lines)
         .fix(fix)
         .verify(checks::renews_lease(name))
-        .because_of(hosts.map(|name| Subject::new("Node", "", name)), &[Effect::NodeDown])
+        .because_of(hosts.map(|name| Subject::node(name)), &[Effect::NodeDown])
         .explains(pods.iter().map(|pod| facts.top_owner(pod)), &[Effect::PodsFail])
         .explains(unobserved.iter().map(|workload| workload.subject()), &[Effect::PodsMissing, Effect::Stalled]);
     finding.affects.extend(unobserved.iter().map(|workload| workload.subject()));

@@ -1,4 +1,5 @@
-//! Pure functions from a snapshot to findings. A rule is one file, with its manual entry and its tests beside it.
+//! Holds the rules, which are pure functions from a snapshot's facts to findings. A rule is one file, with its manual
+//! entry, and opens with the fault that it finds.
 
 mod admission;
 mod autoscaler;

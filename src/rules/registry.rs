@@ -1,4 +1,4 @@
-//! The rules that an analysis runs: the built-in families, and any that are added at run time.
+//! Lists the rules that an analysis runs: the built-in families, and users' rules that are added at run time.
 
 use super::*;
 use crate::catalogue::{self, Catalogue, Condition};

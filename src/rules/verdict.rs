@@ -1,4 +1,4 @@
-//! What rules give back: findings, and what they could not check.
+//! Collects what rules give back: their findings, and the gaps that kept them from checking something.
 
 use rayon::prelude::*;
 

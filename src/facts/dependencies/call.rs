@@ -1,7 +1,8 @@
-//! A call from a workload to an address, and the calls of a whole cluster.
+//! Defines a call from a workload to an address, and looks up the calls of a whole cluster by client or by Service.
 
 use foldhash::HashMap;
 
+use super::dns::Dns;
 use super::settings::Setting;
 use super::target::Target;
 use crate::facts::logs::{Address, Harm, Sign, Trouble};
@@ -39,14 +40,6 @@ pub enum Bypass {
     HostNetwork,
     /// The pod's settings are not shown, and its log names this server.
     Logged(Address),
-}
-
-/// The cluster's DNS Service and pods, as far as they were collected.
-pub struct Dns<'a> {
-    pub service: Option<&'a Found<Service>>,
-    pub pods: Vec<&'a Found<Pod>>,
-    /// Whether NodeLocal DNSCache is seen to run.
-    pub has_node_cache: bool,
 }
 
 /// One workload's use of one address.

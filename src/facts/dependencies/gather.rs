@@ -1,4 +1,5 @@
-//! The calls of each workload: those that it is configured to make, joined with those that it is seen to fail in.
+//! Gathers the calls of each workload. It joins those that the workload is configured to make with those that it is
+//! seen to fail in.
 
 use std::cmp::Reverse;
 
@@ -15,7 +16,7 @@ use crate::facts::logs::{self, Address, Complaint, Harm, Sign, Trouble};
 use crate::facts::probes::{ProbeKind, ProbeState};
 use crate::model::{Found, Pod, Subject, equal_range};
 
-/// This many of a revision's pods are read. They all say the same.
+/// Only this many of a revision's pods are read, since they all say the same.
 const MOST_READ: usize = 5;
 /// A pod that ended longer ago than this tells nothing of the present.
 const ENDED: i64 = 3600;
@@ -60,10 +61,11 @@ fn of_revision<'a>(
             .any(|slot| facts.age(slot.exit().and_then(|exit| exit.finished_at)).is_some_and(|age| age < ENDED)),
         _ => pod.is_active(),
     });
-    let has_logs = |pod: &Found<Pod>| !facts.logs_of(pod.namespace(), pod.name()).is_empty();
+
     // What stopped an earlier try of a Job may have passed by the last one.
     let failed = pods.clone().filter(|pod| pod.is_finished());
-    let last_try = failed.max_by_key(|pod| (has_logs(pod), pod.metadata.creation_timestamp)).map(|pod| pod.name());
+    let last_try =
+        failed.max_by_key(|pod| (facts.has_logs(pod), pod.metadata.creation_timestamp)).map(|pod| pod.name());
     let pods = pods.filter(|pod| !pod.is_finished() || Some(pod.name()) == last_try);
     let Some(example) = pods.clone().min_by_key(|pod| pod.is_ready()) else { return Vec::new() };
     let new = |pod, address: Option<Address>, setting| Call {
@@ -79,8 +81,9 @@ fn of_revision<'a>(
     };
     let settings = settings::of_pod(facts, example, parsed).into_iter();
     let mut calls = settings.map(|(address, setting)| new(example, Some(address), Some(setting.into()))).collect_vec();
-    let worth_reading =
-        pods.filter(|pod| !pod.is_ready() || has_logs(pod)).sorted_by_key(|pod| (!has_logs(pod), pod.is_ready()));
+    let worth_reading = pods
+        .filter(|pod| !pod.is_ready() || facts.has_logs(pod))
+        .sorted_by_key(|pod| (!facts.has_logs(pod), pod.is_ready()));
     for pod in worth_reading.take(MOST_READ) {
         for trouble in facts.troubles(pod).into_iter().chain(of_probes(facts, pod)).filter(is_about_a_call) {
             let mut call = new(pod, trouble.complaint.address.clone(), None);
@@ -130,10 +133,9 @@ fn guess<'a>(
     let configured = own.iter().filter(|other| other.setting.is_some() && !matches!(other.target, Target::Loopback));
     let fits = |other: &&Call<'a>| match complaint.product {
         Some(product) => {
-            let runs = |pod: &&Found<Pod>| pod.spec.containers.iter().any(|container| product.runs_in(container));
             other.port() == Some(product.port())
                 || other.address.as_ref().is_some_and(|it| logs::Product::named_in(&it.host) == Some(product))
-                || other.servers(facts).iter().any(runs)
+                || other.servers(facts).iter().any(|pod| product.runs_in_pod(pod))
         }
         None => true,
     };

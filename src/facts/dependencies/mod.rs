@@ -1,13 +1,16 @@
-//! Who calls whom, from settings, logs and probes, and what stands in the way of each call.
+//! Works out who calls whom, from settings, logs and probes, and what stands in the way of each call. Rules use this
+//! to tell a victim from the thing that it cannot reach.
 
 mod call;
+mod dns;
 mod gather;
 mod obstacle;
 mod servers;
 pub mod settings;
 mod target;
 
-pub use call::{Bypass, Call, Dependencies, Dns, Obstacle};
+pub use call::{Bypass, Call, Dependencies, Obstacle};
+pub use dns::Dns;
 use foldhash::HashMap;
 use rayon::prelude::*;
 pub use settings::Holder;

@@ -1,4 +1,4 @@
-//! Which server a message is about when it names only the product.
+//! Guesses which server a message is about when it names only the product, as many database drivers do.
 
 use std::cmp::Reverse;
 
@@ -37,7 +37,7 @@ impl<'a> Servers<'a> {
             self.0.entry((client.namespace(), product)).or_insert_with(|| find(facts, client.namespace(), product));
         let name = facts.top_owner(client).name;
         let likelihood = |server: &&Server| {
-            let logs = server.pods.iter().flat_map(|pod| facts.logs_of(pod.namespace(), pod.name()));
+            let logs = server.pods.iter().flat_map(|pod| facts.logs_of_pod(pod));
             let agrees = logs
                 .flat_map(|log| facts.ongoing(log))
                 .any(|own| own.sign == complaint.sign && !own.sign.is_unreachable());
@@ -57,8 +57,9 @@ fn find<'a>(facts: &Facts<'a>, namespace: &str, product: Product) -> Vec<Server<
     });
     let servers = services.filter_map(|service| {
         let pods = facts.pods_of_service(service);
-        let runs = |pod: &&Found<Pod>| pod.spec.containers.iter().any(|container| product.runs_in(container));
-        let is_server = pods.iter().any(runs) || service.spec.ports.iter().any(|port| port.port == product.port());
+
+        let is_server = pods.iter().any(|pod| product.runs_in_pod(pod))
+            || service.spec.ports.iter().any(|port| port.port == product.port());
         let owner = pods.first().map_or_else(|| service.subject(), |pod| facts.top_owner(pod));
         is_server.then_some(Server { owner, service, pods })
     });

@@ -1,4 +1,4 @@
-//! The addresses in a container's environment and arguments.
+//! Finds the addresses in a container's environment, its arguments and the ConfigMaps that it reads.
 
 use std::fmt;
 

@@ -1,4 +1,4 @@
-//! What an address stands for in the cluster.
+//! Resolves an address to the Service or pod that it stands for, as cluster DNS would for the calling pod.
 
 use std::net::IpAddr;
 use std::sync::OnceLock;

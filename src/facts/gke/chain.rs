@@ -1,4 +1,5 @@
-//! Joining steps into upgrades: what follows a cancelled or failed operation on a pool continues it.
+//! Joins steps into upgrades. GKE does not link its operations, so one that follows a cancelled or failed operation on
+//! a pool is taken to continue it.
 
 use std::collections::BTreeMap;
 
@@ -58,7 +59,7 @@ pub fn recent_upgrades(cluster: &Cluster) -> Vec<Upgrade> {
     upgrades
 }
 
-/// GKE files a change of labels or taints under UPGRADE_NODES too. Without its audit entry, only its haste shows it.
+/// GKE files a change of labels or taints under UPGRADE_NODES too. Without its audit entry, only its short run shows it.
 fn replaced_no_node(cluster: &Cluster, place: &CloudPath, step: &Step) -> bool {
     let is_quick = step.status == Status::Succeeded && step.seconds().is_some_and(|seconds| seconds < 60);
     let nodes = || sources::nodes_of(cluster.snapshot, &place.pool).into_iter();

@@ -1,4 +1,4 @@
-//! What one of GKE's error messages comes down to.
+//! Sorts GKE's error messages by their cause.
 
 use crate::mask::pattern;
 

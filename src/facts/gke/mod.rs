@@ -1,4 +1,5 @@
-//! What happened to a GKE cluster's node pools, from operations, audit entries, pool state, nodes and snapshots.
+//! Works out what happened to a GKE cluster's node pools, from operations, audit entries, pool state, nodes and
+//! snapshots.
 //!
 //! An upgrade's evidence is unresolved, like a finding's: pass [`Upgrade::evidence_mut`] to `input::quote::resolve`
 //! before showing it.

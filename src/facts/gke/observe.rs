@@ -1,4 +1,5 @@
-//! What snapshots add to a chain of operations: stages, nodes, versions, and so the outcome.
+//! Adds to an upgrade what only snapshots show: its stages, nodes and versions, and from those its outcome. GKE's
+//! operations record none of these.
 
 use itertools::Itertools;
 use jiff::Timestamp;
@@ -22,7 +23,7 @@ pub fn fill(cluster: &Cluster, upgrade: &mut Upgrade, window: Period, previous: 
     let is_within = |snapshot: &&Snapshot| {
         snapshot.at.is_none_or(|at| floor <= Some(at.as_second()) && window.until.is_none_or(|until| at < until))
     };
-    let within: Vec<&Snapshot> = sources::snapshots(cluster).filter(is_within).collect();
+    let within: Vec<&Snapshot> = cluster.snapshots().filter(is_within).collect();
     stages(cluster, upgrade, &within);
     let described =
         within.iter().rev().find_map(|snapshot| pool_in(snapshot, upgrade).filter(|pool| pool.blue_green().is_some()));

@@ -1,4 +1,4 @@
-//! The node versions that GKE offers a cluster.
+//! Finds the node versions that GKE offers a cluster.
 
 use std::cmp::Ordering;
 

@@ -1,4 +1,4 @@
-//! Compute Engine's quotas, and what a pool's nodes take of them.
+//! Looks up Compute Engine's quotas, and what a pool's nodes take of them.
 
 use super::sources;
 use crate::model::cloud::{CloudPath, Quota};

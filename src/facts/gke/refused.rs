@@ -1,4 +1,4 @@
-//! Calls that GKE refused. They leave no operation, so only the audit log or saved output shows them.
+//! Finds the calls that GKE refused. They leave no operation, so only the audit log or saved output shows them.
 
 use itertools::Itertools;
 

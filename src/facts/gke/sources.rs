@@ -1,4 +1,5 @@
-//! Cloud evidence as of one snapshot. The middle of a capture skips slow sources, so earlier snapshots fill in.
+//! Looks up the cloud's records as of one snapshot. The middle of a capture skips slow sources, so earlier snapshots
+//! fill in.
 
 use std::collections::BTreeMap;
 
@@ -7,16 +8,11 @@ use itertools::Itertools;
 use crate::model::cloud::*;
 use crate::model::{Cluster, Found, Node, Snapshot};
 
-/// This snapshot and the earlier ones, oldest first.
-pub fn snapshots<'a>(cluster: &Cluster<'a>) -> impl DoubleEndedIterator<Item = &'a Snapshot> + Clone + use<'a> {
-    cluster.earlier.iter().chain([cluster.snapshot])
-}
-
 /// One source from the newest snapshot that holds it: `latest(cluster, "gcloud/disks", |cloud| &cloud.disks)`.
 pub fn latest<'a, T>(cluster: &Cluster<'a>, source: &str, list: impl Fn(&'a Cloud) -> &'a Vec<T>) -> &'a [T] {
     let holds =
         |snapshot: &&'a Snapshot| !list(&snapshot.cloud).is_empty() || snapshot.coverage.is_complete(source, "");
-    snapshots(cluster).rfind(holds).map_or(&[], |snapshot| list(&snapshot.cloud))
+    cluster.snapshots().rfind(holds).map_or(&[], |snapshot| list(&snapshot.cloud))
 }
 
 pub fn pools<'a>(cluster: &Cluster<'a>) -> &'a [Sourced<NodePool>] {
@@ -52,12 +48,12 @@ pub fn completed(cluster: &Cluster, place: &CloudPath) -> CloudPath {
 
 /// Every operation that any snapshot listed, as last seen, oldest first.
 pub fn operations<'a>(cluster: &Cluster<'a>) -> Vec<&'a Sourced<Operation>> {
-    let newest_first = snapshots(cluster).rev().flat_map(|snapshot| &snapshot.cloud.operations);
+    let newest_first = cluster.snapshots().rev().flat_map(|snapshot| &snapshot.cloud.operations);
     newest_first.unique_by(|operation| &operation.name).sorted_by_key(|operation| operation.start_time).collect()
 }
 
 pub fn operation<'a>(cluster: &Cluster<'a>, name: &str) -> Option<&'a Sourced<Operation>> {
-    snapshots(cluster).rev().flat_map(|snapshot| &snapshot.cloud.operations).find(|operation| operation.name == name)
+    cluster.snapshots().rev().flat_map(|snapshot| &snapshot.cloud.operations).find(|operation| operation.name == name)
 }
 
 pub fn plans<'a>(cluster: &Cluster<'a>) -> &'a [Plan] {
@@ -66,14 +62,14 @@ pub fn plans<'a>(cluster: &Cluster<'a>) -> &'a [Plan] {
 
 /// Every audit entry that any snapshot holds, oldest first.
 pub fn audit<'a>(cluster: &Cluster<'a>) -> Vec<&'a Sourced<AuditEntry>> {
-    let entries = snapshots(cluster).rev().flat_map(|snapshot| &snapshot.cloud.audit);
+    let entries = cluster.snapshots().rev().flat_map(|snapshot| &snapshot.cloud.audit);
     let distinct = entries.unique_by(|entry| (entry.time, &entry.method, &entry.place, entry.is_last));
     distinct.sorted_by_key(|entry| entry.time).collect()
 }
 
 /// gcloud's saved errors, but for those about an operation that is listed, or that was cancelled.
 pub fn saved_errors<'a>(cluster: &Cluster<'a>) -> impl Iterator<Item = &'a SavedError> + use<'a> {
-    let all = snapshots(cluster).rev();
+    let all = cluster.snapshots().rev();
     let listed = all.clone().flat_map(|snapshot| &snapshot.cloud.operations);
     all.flat_map(|snapshot| &snapshot.cloud.errors).filter(move |error| {
         let is_listed = |(name, _): &(String, String)| listed.clone().any(|operation| operation.name == *name);
@@ -84,7 +80,7 @@ pub fn saved_errors<'a>(cluster: &Cluster<'a>) -> impl Iterator<Item = &'a Saved
 /// The newest copy of each probe log, by path.
 pub fn probes<'a>(cluster: &Cluster<'a>) -> Vec<&'a ProbeLog> {
     let mut by_name: BTreeMap<&str, Vec<&ProbeLog>> = BTreeMap::new();
-    for snapshot in snapshots(cluster) {
+    for snapshot in cluster.snapshots() {
         by_name.extend(snapshot.cloud.probes.iter().into_group_map_by(|probe| probe.name()));
     }
     by_name.into_values().flatten().collect()

@@ -1,4 +1,5 @@
-//! One step for each operation that replaces nodes, from the operations list and the audit log together.
+//! Makes one step of each operation that replaces nodes. It joins the operations list with the audit log, since each
+//! has facts that the other lacks.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! One upgrade of a node pool, with its operations and stages.
+//! Defines one upgrade of a node pool, with its operations and stages. These types are part of the JSON output.
 
 use jiff::Timestamp;
 use schemars::JsonSchema;

@@ -1,4 +1,5 @@
-//! The AWS Load Balancer Controller, and EKS Auto Mode, which runs the like of it out of sight.
+//! Detects the AWS Load Balancer Controller and EKS Auto Mode, and decides which Services they take. Auto Mode runs a
+//! similar controller out of sight.
 
 use super::context::Context;
 use super::decision::{ControllerInfo, Decision, Decline, LbController};

@@ -1,4 +1,5 @@
-//! Cilium's LB-IPAM and Node IPAM, which run in its operator. As a CNI alone it serves no Service.
+//! Detects Cilium's LB-IPAM and Node IPAM, which run in its operator, and decides which Services they take. As a
+//! network plugin alone, Cilium serves no Service.
 
 use super::context::Context;
 use super::decision::{ControllerInfo, Decision, Decline, LbController};

@@ -1,4 +1,5 @@
-//! A cloud-controller-manager: a pod, or out of sight in a managed control plane.
+//! Detects a cloud-controller-manager, and decides which Services it takes. It is a pod, or it runs out of sight in a
+//! managed control plane.
 
 use jiff::Timestamp;
 

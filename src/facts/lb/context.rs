@@ -1,4 +1,4 @@
-//! What is true of the whole cluster, worked out once for all its LoadBalancer Services.
+//! Holds what is true of the whole cluster, so that it is worked out once for all LoadBalancer Services.
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;

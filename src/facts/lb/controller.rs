@@ -1,4 +1,4 @@
-//! The controllers in a cluster, and which of them take a Service.
+//! Lists the load-balancer controllers in a cluster, and finds those that take a Service.
 
 use std::ops::Deref;
 

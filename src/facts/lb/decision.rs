@@ -1,4 +1,4 @@
-//! What a controller does with a Service, and how we know that the controller is there.
+//! Defines what each controller's file has to answer: what it does with a Service, and how we know that it is there.
 
 use std::fmt;
 

@@ -1,10 +1,13 @@
-//! Finding a controller among the pods and workloads, in any namespace and from any registry.
+//! Finds a controller among the pods and workloads. People install them in any namespace and mirror their images, so
+//! neither is assumed.
 
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use crate::facts::pulls::repository_and_tag;
+use crate::model::kinds::rolls_out;
 use crate::model::{Cluster, Container, Evidence, Found, Labels, Pod, PodSpec, Subject, Truth, Workload};
 
 /// One container of a pod or a pod template.
@@ -22,8 +25,7 @@ pub struct Program<'a> {
 impl<'a> Program<'a> {
     fn first(spec: &'a PodSpec, labels: &'a Labels, wanted: impl Fn(&Program) -> bool) -> Option<Self> {
         let programs = spec.containers.iter().enumerate().map(|(index, container)| {
-            let image = container.image.split('@').next().unwrap_or_default();
-            let (repository, tag) = image.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((image, ""));
+            let (repository, tag) = repository_and_tag(&container.image);
             Self { container, labels, repository, tag, index, is_alone: spec.containers.len() == 1 }
         });
         programs.into_iter().find(|program| wanted(program))
@@ -94,8 +96,7 @@ impl<'a> Install<'a> {
             let new = || Self::new(namespace, program, image(), cluster.top_owner(pod));
             installs.entry(namespace).or_insert_with(new).pods.push(pod);
         }
-        let is_lasting =
-            |workload: &&Found<Workload>| matches!(&*workload.kind, "Deployment" | "DaemonSet" | "StatefulSet");
+        let is_lasting = |workload: &&Found<Workload>| rolls_out(&workload.kind);
         for workload in cluster.snapshot.workloads.iter().filter(is_lasting) {
             let Some(program) = Program::first(&workload.template().spec, workload.pod_labels(), &wanted) else {
                 continue;

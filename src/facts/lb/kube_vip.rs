@@ -1,4 +1,5 @@
-//! kube-vip: its cloud provider picks an address, and its agents announce it and write the status.
+//! Detects kube-vip, and decides which Services it takes. Its cloud provider picks an address, and its agents announce
+//! it and write the status.
 
 use super::context::Context;
 use super::decision::{ControllerInfo, Decision, Decline, LbController};

@@ -1,4 +1,4 @@
-//! kind, minikube and Docker Desktop, whose load balancers are programs on the host.
+//! Detects kind, minikube and Docker Desktop. Their load balancers are programs on the host, which no snapshot shows.
 
 use super::context::Context;
 use super::decision::{ControllerInfo, Decision, LbController};

@@ -1,4 +1,5 @@
-//! MetalLB: a controller that allocates addresses, and speakers that announce them.
+//! Detects MetalLB, and decides which Services it takes. Its controller allocates addresses, and its speakers announce
+//! them.
 
 use super::context::Context;
 use super::decision::{ControllerInfo, Decision, LbController};

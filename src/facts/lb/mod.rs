@@ -1,4 +1,5 @@
-//! Which controller serves each LoadBalancer Service. To add one, write a file here and list it in `controller`.
+//! Works out which controller serves each LoadBalancer Service. To add a controller, write a file here and list it in
+//! `controller.rs`.
 
 pub mod aws;
 pub mod cilium;

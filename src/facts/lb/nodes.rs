@@ -1,4 +1,4 @@
-//! What a load balancer's controller makes of the nodes.
+//! Finds the nodes that a load balancer's controller leaves out, or has not initialised.
 
 use crate::model::{Evidence, Found, Node};
 

@@ -1,4 +1,5 @@
-//! Controllers whose rules are not recomputed. Knowing that they are there keeps a Service from being called unserved.
+//! Detects the controllers whose rules are not recomputed. Knowing that they are there keeps a Service from being
+//! called unserved.
 
 use std::collections::BTreeMap;
 

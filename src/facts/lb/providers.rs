@@ -1,4 +1,4 @@
-//! The clouds, and how each is recognised.
+//! Lists the clouds, and the signs by which each is recognised.
 
 use super::context::Context;
 use super::install::Install;

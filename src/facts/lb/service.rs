@@ -1,4 +1,4 @@
-//! One LoadBalancer Service, with its events.
+//! Gathers one LoadBalancer Service with its events, and tells how long it has waited for an address.
 
 use jiff::Timestamp;
 
@@ -89,7 +89,7 @@ impl<'a, 's> LbService<'a, 's> {
         !self.is_young() && (self.waited().is_some() || self.service.knows("metadata.creationTimestamp"))
     }
 
-    /// In seconds.
+    /// For how many seconds it has waited.
     pub fn waited(&self) -> Option<i64> {
         self.cluster.age(self.pending_since())
     }

@@ -1,4 +1,5 @@
-//! ServiceLB, inside the k3s and RKE2 binaries: a DaemonSet for each Service, which binds its ports on the hosts.
+//! Detects ServiceLB, which is inside the k3s and RKE2 binaries. It runs a DaemonSet for each Service, which binds the
+//! Service's ports on the hosts.
 
 use std::sync::OnceLock;
 

@@ -1,4 +1,4 @@
-//! The addresses that messages name: where a connection went, and where a server listens.
+//! Finds the addresses that messages name: where a connection went, and where a server listens.
 
 use std::fmt;
 use std::net::IpAddr;

@@ -1,4 +1,4 @@
-//! One line of a log, in plain, JSON, logfmt or klog form: its message, level and time.
+//! Parses one line of a log into its message, level and time. The line may be plain, JSON, logfmt or klog.
 
 use itertools::Itertools;
 use jiff::tz::TimeZone;

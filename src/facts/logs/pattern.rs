@@ -1,4 +1,5 @@
-//! Patterns over logs. They know only ASCII, which keeps them fast on any text.
+//! Compiles the regular expressions that the code runs over logs. They know only ASCII, which keeps them fast on any
+//! text.
 
 use std::sync::OnceLock;
 

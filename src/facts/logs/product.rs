@@ -1,9 +1,9 @@
-//! The servers whose messages and drivers are known.
+//! Lists the servers, such as PostgreSQL, whose messages and drivers are known.
 
 use serde::Deserialize;
 
 use crate::facts::pulls::base_name;
-use crate::model::Container;
+use crate::model::{Container, Pod};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -46,6 +46,10 @@ impl Product {
     pub fn named_in(line: &str) -> Option<Self> {
         let line = line.to_ascii_lowercase();
         TABLE.iter().find(|(.., words)| words.iter().any(|word| line.contains(word))).map(|(product, ..)| *product)
+    }
+
+    pub fn runs_in_pod(self, pod: &Pod) -> bool {
+        pod.spec.containers.iter().any(|container| self.runs_in(container))
     }
 
     pub fn runs_in(self, container: &Container) -> bool {

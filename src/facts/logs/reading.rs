@@ -1,4 +1,5 @@
-//! What one log says: its errors, whether they go on, and the line that explains its end.
+//! Reads the end of one log for errors with a known signature. It groups them into complaints, and tells whether each
+//! goes on and which one ended the run.
 
 use itertools::Itertools;
 use jiff::Timestamp;
@@ -24,7 +25,7 @@ pub struct Complaint {
     pub address: Option<Address>,
     /// What can be advised without knowing the pod.
     pub advice: &'static str,
-    /// The last of them.
+    /// The last of its lines.
     pub line: Line,
     pub count: usize,
     /// Whether the log went on without it, or told of a success after it.
@@ -83,15 +84,9 @@ impl<'t, F: Fn(usize, &str) -> Evidence> Lines<'t, F> {
         Line::parse(raw, (self.cite)(index, raw), self.now)
     }
 
-    /// The last first.
+    /// The lines, from the last to the first.
     pub fn latest(&self) -> impl Iterator<Item = Line> {
         (0..self.kept.len()).rev().map(|at| self.line(at))
-    }
-
-    /// The last of the most severe lines near the end, which in a chain of causes is the deepest.
-    pub fn most_severe(&self) -> Option<Line> {
-        let errors = self.latest().take(5 * LAST_LINES).filter(|line| line.level >= Some(Level::Error));
-        errors.min_by_key(|line| std::cmp::Reverse(line.level))
     }
 
     pub fn read(&self) -> Reading {

@@ -1,4 +1,5 @@
-//! How often a log repeats a message, and so whether a silence before or after it means anything.
+//! Judges a silence in a log by how often the message used to repeat. A minute without it ends an error that came
+//! every second, and says nothing of one that came every hour.
 
 use jiff::Timestamp;
 

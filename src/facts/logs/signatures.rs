@@ -1,4 +1,5 @@
-//! What a well-known message says, in the terms of the rules that compute. The messages are in `catalogue/common.yaml`.
+//! Tells what a well-known message says, in the terms of the rules that compute. The messages are in
+//! `catalogue/common.yaml`.
 
 use serde::Deserialize;
 

@@ -1,4 +1,5 @@
 use super::line::Level;
+use super::reading::Lines;
 use super::*;
 use crate::model::{FileId, Text};
 
@@ -136,7 +137,7 @@ fn each_form_gives_its_message_level_and_time() {
         "2026-01-02T19:00:00.1+08:00 ERROR save: it broke",
         "2026/01/02 11:00:00 [error] save: it broke",
     ] {
-        let line = with_lines(raw, |lines| lines.most_severe()).expect(raw);
+        let line = with_lines(raw, |lines| decisive::most_telling(lines.latest())).expect(raw);
         assert!(line.message.ends_with("save: it broke"), "{line:?}");
         assert_eq!(
             (line.level, line.time.map(|time| time.as_second())),
@@ -149,7 +150,7 @@ fn each_form_gives_its_message_level_and_time() {
 #[test]
 fn the_gravest_line_wins_over_harmless_ones_after_it() {
     let log = "PANIC:  checkpoint record is invalid\nLOG:  process failed\nLOG:  aborting\nLOG:  shut down";
-    assert_eq!(with_lines(log, |lines| lines.most_severe()).unwrap().evidence.line, 1);
+    assert_eq!(with_lines(log, |lines| decisive::most_telling(lines.latest())).unwrap().evidence.line, 1);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! A complaint, and what it does to its container.
+//! Joins a complaint with its container and with the harm that it does there.
 
 use super::reading::Complaint;
 use crate::facts::container::PodContainer;

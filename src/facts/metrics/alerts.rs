@@ -1,4 +1,5 @@
-//! When each alert fired. Prometheus, Alertmanager, a webhook and the series `ALERTS` may all tell of the same one.
+//! Works out when each alert fired. Prometheus, Alertmanager, a webhook and the series `ALERTS` may all tell of the
+//! same one, so their accounts are joined.
 
 use itertools::Itertools;
 use jiff::Timestamp;

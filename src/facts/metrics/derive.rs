@@ -1,4 +1,5 @@
-//! Signals that take several series of one owner: a histogram's latency, the share of failures, a use with its limit.
+//! Computes the signals that need several series of one owner, such as a histogram's latency, the share of failures,
+//! or a use with its limit.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! Which end of a slow call has the delay.
+//! Decides which end of a slow call has the delay.
 //!
 //! What a caller measures has the network in it, so a caller with a slow network sees all its dependencies as slow.
 

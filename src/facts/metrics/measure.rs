@@ -1,4 +1,5 @@
-//! What a series measures, by the conventions of its name, its unit and its labels.
+//! Tells what a series measures. Exporters and recording rules name series freely, so this goes by the conventional
+//! words in the name, the unit and the labels.
 
 use serde_json::Value;
 
@@ -66,7 +67,7 @@ pub struct Reading {
 
 pub enum Meaning {
     Read(Reading),
-    /// Understood, and of no use to a rule.
+    /// It is understood, and is no measure that a rule compares over time.
     Unused,
     Unknown,
 }
@@ -124,6 +125,12 @@ const STATUS: &[&str] =
 const GRPC_STATUS: &[&str] = &["grpc_code", "grpc_status", "grpc_response_status", "rpc_grpc_status_code"];
 const GRPC_FAILURES: &[&str] = &["2", "4", "13", "14", "Unknown", "DeadlineExceeded", "Internal", "Unavailable"];
 
+/// The words for parts of a second or of a core.
+const UNITS: [(&[&str], f64); 3] = [
+    (&["milliseconds", "ms", "millis", "millicores"], 1e-3),
+    (&["microseconds", "us"], 1e-6),
+    (&["nanoseconds", "ns", "nanocores"], 1e-9),
+];
 /// Limits and capacities: the name, the value of the label `resource` if it has one, and the measure.
 const SIZES: &[(&str, &str, Measure)] = &[
     ("kube_pod_container_resource_limits", "cpu", Measure::Cpu),
@@ -197,7 +204,7 @@ pub fn meaning(series: &Series, legend: &str, is_owned_by_node: bool) -> Meaning
     let size = SIZES.iter().find(|(name, of, _)| *name == title && *of == resource).map(|it| (it.2, Part::Size));
     let Described { words, .. } = &described;
     let is_setting = words.has(SETTING) && !described.is_share() || is_raw && words.starts_with(&["kube"]);
-    if size.is_none() && is_setting || is_of_no_interest(labels) {
+    if size.is_none() && is_setting || title == "up" || is_of_no_interest(labels) {
         return Meaning::Unused;
     }
     let Some((measure, part)) = size.or_else(|| described.resource()).or_else(|| described.calls()) else {
@@ -264,22 +271,31 @@ impl Described<'_> {
     fn resource(&self) -> Option<(Measure, Part)> {
         let words = &self.words;
         let is_of_packets = words.has(&["network", "packets", "packet"]);
-        match () {
-            () if words.has(&["cfs"]) && words.has(&["periods"]) && !self.is_share() => {
-                Some((Measure::Throttling, if words.has_start("throttl") { Part::HeldPeriods } else { Part::Periods }))
-            }
-            () if words.has_start("throttl") && words.has(&["cpu", "cfs"]) && !self.is_of_node => {
-                Some((Measure::Throttling, self.part(false)))
-            }
-            () if words.has_start("retrans") && !self.is_share() => Some((Measure::Retransmissions, Part::Amount)),
-            () if is_of_packets && words.has(&["drop", "drops", "dropped", "errs", "errors"]) && !self.is_share() => {
-                Some((Measure::Drops, Part::Amount))
-            }
-            () if words.has(&["cpu"]) => self.cpu().map(|part| (Measure::Cpu, part)),
-            () if words.has(&["memory", "mem"]) => self.memory().map(|part| (Measure::Memory, part)),
-            () if words.has(&["volume", "pvc"]) || self.is_of_node && words.has(&["filesystem", "disk"]) => self.disk(),
-            () => None,
+        if words.has(&["cfs"]) && words.has(&["periods"]) && !self.is_share() {
+            return Some((
+                Measure::Throttling,
+                if words.has_start("throttl") { Part::HeldPeriods } else { Part::Periods },
+            ));
         }
+        if words.has_start("throttl") && words.has(&["cpu", "cfs"]) && !self.is_of_node {
+            return Some((Measure::Throttling, self.part(false)));
+        }
+        if words.has_start("retrans") && !self.is_share() {
+            return Some((Measure::Retransmissions, Part::Amount));
+        }
+        if is_of_packets && words.has(&["drop", "drops", "dropped", "errs", "errors"]) && !self.is_share() {
+            return Some((Measure::Drops, Part::Amount));
+        }
+        if words.has(&["cpu"]) {
+            return self.cpu().map(|part| (Measure::Cpu, part));
+        }
+        if words.has(&["memory", "mem"]) {
+            return self.memory().map(|part| (Measure::Memory, part));
+        }
+        if words.has(&["volume", "pvc"]) || self.is_of_node && words.has(&["filesystem", "disk"]) {
+            return self.disk();
+        }
+        None
     }
 
     fn cpu(&self) -> Option<Part> {
@@ -294,12 +310,16 @@ impl Described<'_> {
         }
         // OpenTelemetry's "utilization" is in cores, and so is a pod's percentage, unless they name the limit.
         let is_in_cores = !words.has(&["limit", "limits"]) && (!self.is_of_node || words.starts_with(&["k8s"]));
-        match () {
-            () if words.has(&["idle"]) => self.is_of_node.then_some(Part::OtherShare),
-            () if self.is_share() && !is_in_cores => Some(Part::Share),
-            () if self.is_raw && self.is_of_node && !words.has(&["usage", "time", "utilization"]) => None,
-            () => Some(Part::Amount),
+        if words.has(&["idle"]) {
+            return self.is_of_node.then_some(Part::OtherShare);
         }
+        if self.is_share() && !is_in_cores {
+            return Some(Part::Share);
+        }
+        if self.is_raw && self.is_of_node && !words.has(&["usage", "time", "utilization"]) {
+            return None;
+        }
+        Some(Part::Amount)
     }
 
     fn memory(&self) -> Option<Part> {
@@ -308,15 +328,17 @@ impl Described<'_> {
         let others =
             ["cache", "swap", "max", "virtual", "mapped", "jvm", "requests", "request", "file", "kernel", "heap"];
         let is_held = words.has(&["working", "rss", "resident", "used"]);
-        match () {
-            () if words.has(&others) || is_left && !self.is_of_node => None,
-            () if self.is_share() => (self.is_of_node || words.has(&["limit", "limits"])).then(|| self.part(is_left)),
-            // An exporter's "usage" counts the page cache, which grows to any limit without harm.
-            () if is_left || is_held || !self.is_raw && !words.has(&["memtotal", "memfree", "total"]) => {
-                Some(self.part(is_left))
-            }
-            () => None,
+        if words.has(&others) || is_left && !self.is_of_node {
+            return None;
         }
+        if self.is_share() {
+            return (self.is_of_node || words.has(&["limit", "limits"])).then(|| self.part(is_left));
+        }
+        // An exporter's "usage" counts the page cache, which grows to any limit without harm.
+        if is_left || is_held || !self.is_raw && !words.has(&["memtotal", "memfree", "total"]) {
+            return Some(self.part(is_left));
+        }
+        None
     }
 
     fn disk(&self) -> Option<(Measure, Part)> {
@@ -325,12 +347,16 @@ impl Described<'_> {
         // node-exporter's "free" bytes count those that are kept for root.
         let is_left =
             words.has(&["available", "avail"]) || words.has(&["free"]) && (measure == Measure::Inodes || !self.is_raw);
-        match () {
-            () if words.has(&["io", "read", "write", "written"]) => None,
-            () if words.has(&["capacity"]) && !self.is_share() => Some((measure, Part::Size)),
-            () if is_left || words.has(&["used", "usage", "full"]) => Some((measure, self.part(is_left))),
-            () => None,
+        if words.has(&["io", "read", "write", "written"]) {
+            return None;
         }
+        if words.has(&["capacity"]) && !self.is_share() {
+            return Some((measure, Part::Size));
+        }
+        if is_left || words.has(&["used", "usage", "full"]) {
+            return Some((measure, self.part(is_left)));
+        }
+        None
     }
 
     fn calls(&self) -> Option<(Measure, Part)> {
@@ -349,34 +375,38 @@ impl Described<'_> {
             || is_timed && is_spread && !(self.is_raw && words.starts_with(EXPORTERS));
         let is_of_errors = words.has(FAILURE);
         let others = ["bytes", "size", "active", "flight", "inflight", "cpu", "memory", "timestamp", "msg", "messages"];
-        Some(match () {
-            () if words.has(&others) || words.has(BACKGROUND) && !words.has(CALL) => return None,
-            () if is_timed && !is_of_calls => return None,
-            () if is_timed && has_bucket => (Measure::Latency, Part::Bucket),
-            () if is_timed && is_count => (Measure::Requests, Part::Count),
-            () if is_timed && (is_sum || self.is_raw && words.ends_in(&["total"])) => (Measure::Latency, Part::Sum),
-            () if is_timed => (Measure::Latency, Part::Amount),
-            () if has_bucket => return None,
-            () if self.is_share() && is_of_errors => (Measure::ErrorShare, Part::Share),
-            () if self.is_share() && (words.has_start("succe") || words.has(&["availability"])) => {
-                (Measure::ErrorShare, Part::OtherShare)
-            }
-            () if is_of_errors && (is_of_calls || words.has(&["5xx", "rate"])) => (Measure::Errors, Part::Amount),
-            () if is_of_calls && !self.is_share() => (Measure::Requests, Part::Amount),
-            () => return None,
-        })
+        if words.has(&others) || words.has(BACKGROUND) && !words.has(CALL) {
+            return None;
+        }
+        let tells_success = words.has_start("succe") || words.has(&["availability"]);
+        let is_total = is_sum || self.is_raw && words.ends_in(&["total"]);
+        // The first row that applies decides.
+        let rows = [
+            (is_timed && !is_of_calls, None),
+            (is_timed && has_bucket, Some((Measure::Latency, Part::Bucket))),
+            (is_timed && is_count, Some((Measure::Requests, Part::Count))),
+            (is_timed && is_total, Some((Measure::Latency, Part::Sum))),
+            (is_timed, Some((Measure::Latency, Part::Amount))),
+            (has_bucket, None),
+            (self.is_share() && is_of_errors, Some((Measure::ErrorShare, Part::Share))),
+            (self.is_share() && tells_success, Some((Measure::ErrorShare, Part::OtherShare))),
+            (is_of_errors && (is_of_calls || words.has(&["5xx", "rate"])), Some((Measure::Errors, Part::Amount))),
+            (is_of_calls && !self.is_share(), Some((Measure::Requests, Part::Amount))),
+        ];
+        rows.into_iter().find(|(applies, _)| *applies)?.1
     }
 
     fn scale(&self, measure: Measure, part: Part) -> f64 {
         let words = &self.words;
-        match () {
-            () if self.unit.is_some_and(|unit| matches!(unit, "seconds" | "bytes" | "ratio")) => 1.0,
-            () if words.has(PERCENT) && measure != Measure::Latency => 0.01,
-            () if part == Part::Size || !matches!(measure, Measure::Latency | Measure::Cpu) => 1.0,
-            () if words.has(&["milliseconds", "ms", "millis", "millicores"]) => 1e-3,
-            () if words.has(&["microseconds", "us"]) => 1e-6,
-            () if words.has(&["nanoseconds", "ns", "nanocores"]) => 1e-9,
-            () => 1.0,
+        if self.unit.is_some_and(|unit| matches!(unit, "seconds" | "bytes" | "ratio")) {
+            return 1.0;
         }
+        if words.has(PERCENT) && measure != Measure::Latency {
+            return 0.01;
+        }
+        if part == Part::Size || !matches!(measure, Measure::Latency | Measure::Cpu) {
+            return 1.0;
+        }
+        UNITS.iter().find(|(names, _)| words.has(names)).map_or(1.0, |(_, scale)| *scale)
     }
 }

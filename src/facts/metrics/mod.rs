@@ -1,4 +1,5 @@
-//! A snapshot's series as signals: what each measures, whose it is, and whether it has shifted. And its alerts.
+//! Turns a snapshot's series into signals, each with what it measures, whose it is, and whether it has shifted. The
+//! rules on load read only signals, so they need to know no exporter.
 
 pub mod alerts;
 mod derive;

@@ -1,13 +1,14 @@
-//! Whose a series or an alert is, by its labels.
+//! Finds the object that a series or an alert is about, by its labels.
 
 use foldhash::HashMap;
 use itertools::Itertools;
 use serde_json::Value;
 
 use crate::facts::Facts;
+use crate::facts::names::namesake;
 use crate::input::text::workload_of_pod;
 use crate::model::series::{Series, label};
-use crate::model::{FileId, Found, Pod, Subject, find};
+use crate::model::{FileId, Found, Pod, Subject};
 
 /// Where the exporter's own labels clash with a series', Prometheus puts `exported_` before the series'.
 const NAMESPACE: &[&str] = &["exported_namespace", "namespace", "k8s_namespace_name", "kubernetes_namespace"];
@@ -38,7 +39,7 @@ const OWN: Keys = &[
 ];
 
 pub struct Owners<'f, 'a> {
-    facts: &'f Facts<'a>,
+    pub(super) facts: &'f Facts<'a>,
     /// The namespaces that have a workload, a Service, a pod or a claim of each name.
     namespaces: HashMap<&'a str, Vec<&'a str>>,
     /// The names of nodes by their addresses.
@@ -132,7 +133,7 @@ impl<'f, 'a> Owners<'f, 'a> {
     /// Of namesakes, the one whose namespace is among `words`.
     fn named<'w>(&self, name: &str, words: impl Iterator<Item = &'w str> + Clone) -> Option<Named<'a>> {
         if let Some(node) = self.facts.node(name).map(Found::name).or_else(|| self.nodes.get(name).copied()) {
-            return Some(Named { owner: Subject::new("Node", "", node), pod: None });
+            return Some(Named { owner: Subject::node(node), pod: None });
         }
         let stated = || {
             self.namespaces.get(name)?.iter().copied().find(|namespace| words.clone().any(|word| word == *namespace))
@@ -141,7 +142,7 @@ impl<'f, 'a> Owners<'f, 'a> {
         let claim = || self.facts.claim(namespace, name).map(Found::subject);
         let owner =
             self.in_cluster("", namespace, name).or_else(claim).or_else(|| self.in_cluster("Pod", namespace, name))?;
-        Some(Named { owner, pod: self.pod(namespace, name) })
+        Some(Named { owner, pod: self.facts.pod(namespace, name) })
     }
 
     /// The namespace of the one object of this name, or of the workload that a pod of this name was of.
@@ -150,16 +151,12 @@ impl<'f, 'a> Owners<'f, 'a> {
         namespaces.iter().copied().exactly_one().ok()
     }
 
-    pub fn pod_name(&self, labels: &'a Value) -> Option<&'a str> {
+    pub fn pod_name<'l>(&self, labels: &'l Value) -> Option<&'l str> {
         label(labels, POD)
     }
 
-    pub fn pod(&self, namespace: &str, name: &str) -> Option<&'a Found<Pod>> {
-        find(&self.facts.snapshot.pods, "Pod", namespace, name)
-    }
-
     pub fn node_of_pod(&self, namespace: &str, name: &str, labels: &'a Value) -> Option<&'a str> {
-        let stated = self.pod(namespace, name).map(|pod| pod.spec.node_name.as_str()).filter(|it| !it.is_empty());
+        let stated = self.facts.pod(namespace, name).map(|pod| pod.spec.node_name.as_str()).filter(|it| !it.is_empty());
         stated.or_else(|| label(self.pod_info(namespace, name).unwrap_or(labels), NODE))
     }
 
@@ -171,7 +168,7 @@ impl<'f, 'a> Owners<'f, 'a> {
     /// A machine that no label ties to a node stands for itself.
     pub fn node(&self, series: &Series) -> Option<Subject> {
         let labels = &series.labels;
-        let of_file = || self.exporters.get(&series.file()).map(|name| Subject::new("Node", "", name));
+        let of_file = || self.exporters.get(&series.file()).map(|name| Subject::node(name));
         let machine = || label(labels, &["instance"]).map(|instance| Subject::new("Host", "", host(instance)));
         self.labelled_node(labels).or_else(of_file).or_else(machine)
     }
@@ -181,7 +178,7 @@ impl<'f, 'a> Owners<'f, 'a> {
         let of_instance = || of_host(host(label(labels, &["instance"])?));
         let of_exporter = || self.node_of_pod(label(labels, NAMESPACE)?, label(labels, POD)?, &Value::Null);
         let name = label(labels, NODE).or_else(|| of_instance().or_else(of_exporter))?;
-        Some(Subject::new("Node", "", name))
+        Some(Subject::node(name))
     }
 
     pub fn claim(&self, labels: &Value) -> Option<Subject> {
@@ -227,12 +224,9 @@ impl<'f, 'a> Owners<'f, 'a> {
 
     fn in_cluster(&self, kind: &str, namespace: &str, name: &str) -> Option<Subject> {
         let facts = self.facts;
-        let workload = |name: &str| {
-            let subjects = ["Deployment", "StatefulSet", "DaemonSet"].map(|kind| Subject::new(kind, namespace, name));
-            subjects.into_iter().find(|subject| facts.workload(subject).is_some())
-        };
+        let workload = |name: &str| namesake(facts, namespace, name).map(Found::subject);
         let served = || facts.pods_of_service(facts.service(namespace, name)?).first().map(|pod| facts.top_owner(pod));
-        let of_pod = || find(&facts.snapshot.pods, "Pod", namespace, name).map(|pod| facts.top_owner(pod));
+        let of_pod = || facts.pod(namespace, name).map(|pod| facts.top_owner(pod));
         // A pod that is gone has its workload's name, and one or two parts more.
         let of_gone_pod = || name.rmatch_indices('-').take(2).find_map(|(end, _)| workload(&name[..end]));
         match kind {

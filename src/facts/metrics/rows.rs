@@ -1,4 +1,4 @@
-//! Every series of a snapshot as it may be shown, whether a rule reads it or not.
+//! Lists every series of a snapshot for the SQL tables, masked, whether a rule reads it or not.
 
 use itertools::Itertools;
 use rayon::prelude::*;

@@ -1,4 +1,4 @@
-//! Arithmetic on samples that are in the order of time.
+//! Does arithmetic on samples, such as rates, sums and quantiles. All samples are in the order of time.
 
 use itertools::Itertools;
 
@@ -107,7 +107,7 @@ pub fn median_between(samples: &[Sample], start: f64, end: f64) -> Option<f64> {
     (!part.is_empty()).then(|| quantile(part, 0.5).value)
 }
 
-/// Of at least one sample.
+/// `samples` must not be empty.
 pub fn quantile(samples: &[Sample], share: f64) -> Sample {
     let place = ((samples.len() - 1) as f64 * share) as usize;
     *samples.to_vec().select_nth_unstable_by(place, |a, b| a.value.total_cmp(&b.value)).1

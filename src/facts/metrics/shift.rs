@@ -1,4 +1,5 @@
-//! The shapes of a series that matter: a rise that lasts, and steady growth.
+//! Finds the two shapes of a series that matter: a rise that lasts, and steady growth. Spikes and daily swings are
+//! normal, and are passed over.
 
 use itertools::Itertools;
 

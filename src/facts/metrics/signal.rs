@@ -1,4 +1,4 @@
-//! A series with what it measures and whose it is.
+//! Makes a signal from a series: its samples in a standard unit, with what they measure and whose they are.
 
 use super::measure::{self, Meaning, Measure, Part, Reading};
 use super::owner::Owners;
@@ -84,7 +84,7 @@ impl<'a> Signal<'a> {
             pod_name = None;
         }
         let (samples, method, is_of_counter) = values(series, &reading);
-        let pod = pod_name.and_then(|name| owners.pod(owner.namespace(), name));
+        let pod = pod_name.and_then(|name| owners.facts.pod(owner.namespace(), name));
         Ok(Some(Self {
             series,
             measure: reading.measure,

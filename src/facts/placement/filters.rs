@@ -1,4 +1,4 @@
-//! The scheduler's filters. One whose fields the input does not show finds no obstacle.
+//! Repeats the scheduler's filters on each node. A filter whose fields the input does not show finds no obstacle.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

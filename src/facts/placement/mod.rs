@@ -1,4 +1,5 @@
-//! Why pods have no node: what the scheduler says, and its filters worked out again from the Nodes.
+//! Works out why pods have no node. The scheduler only counts the nodes that fail each filter, so the filters are run
+//! again on the Nodes to learn which nodes came closest.
 
 mod filters;
 mod neighbours;

@@ -1,4 +1,5 @@
-//! The filters that depend on where other pods run: pod affinity, anti-affinity and topology spread.
+//! Repeats the scheduler's filters that depend on where other pods run: pod affinity, anti-affinity and topology
+//! spread.
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;

@@ -1,4 +1,4 @@
-//! What keeps a pod off a node.
+//! Lists what can keep a pod off a node, and how strongly each says that the pod was never meant to run there.
 
 use crate::model::{Found, Node};
 

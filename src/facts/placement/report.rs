@@ -1,9 +1,6 @@
-//! What the scheduler says of a pod that it could not place.
+//! Reads what the scheduler says of a pod that it could not place.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
+use crate::mask::pattern;
 use crate::model::{Cluster, Evidence, Found, Pod, condition};
 
 /// The scheduler tries these in this order, and counts each node under the first that it fails.
@@ -98,9 +95,9 @@ impl<'a> FailedScheduling<'a> {
 
     /// The filters that turned nodes away.
     pub fn filters(&self) -> Vec<Filter<'a>> {
-        static COUNT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[:,] \d+ ").expect("valid"));
+        let count_pattern = pattern!(r"[:,] \d+ ");
         // Only the clauses that follow a count are about nodes.
-        let clauses = COUNT.split(self.message).enumerate();
+        let clauses = count_pattern.split(self.message).enumerate();
         clauses.filter_map(|(index, clause)| filter(clause).or((index > 0).then_some(Filter::Unknown))).collect()
     }
 }

@@ -1,4 +1,4 @@
-//! Every node's obstacles for one kind of pod.
+//! Holds every node's obstacles for one kind of pod. Nodes with the same obstacles form one group.
 
 use super::obstacle::{Obstacle, is_control_plane};
 use crate::model::{Found, Node};

@@ -1,4 +1,4 @@
-//! A connection as network policies see it.
+//! Defines a connection as network policies see it: its two ends, and the port on the pod.
 
 use std::net::IpAddr;
 

@@ -1,4 +1,5 @@
-//! Whether network policies let one end connect to another.
+//! Evaluates network policies for one connection. It reports a block only where nothing that is unknown could admit
+//! the connection.
 
 mod connection;
 mod plugins;

@@ -1,10 +1,11 @@
-//! Policies of other kinds than NetworkPolicy, which can admit a connection that NetworkPolicies do not.
+//! Reads the policies of network plugins, which can admit a connection that NetworkPolicies do not.
 //!
 //! They are read only far enough to rule them out. Whatever is not understood counts as admitting.
 
 use serde_json::Value;
 
 use super::Direction;
+use crate::model::json::items;
 use crate::model::{Found, Other, Pod};
 
 const KINDS: [&str; 5] = [
@@ -23,12 +24,8 @@ pub fn may_admit(policy: &Found<Other>, pod: &Found<Pod>, direction: Direction, 
     if !policy.kind.starts_with("Cilium") || policy.body["spec"].is_null() && policy.body["specs"].is_null() {
         return true;
     }
-    let mut specs = items(&policy.body["specs"]).chain([&policy.body["spec"]]);
-    specs.any(|spec| may_select(spec, pod) && items(&spec[direction.field()]).any(|rule| may_open(rule, port)))
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
+    let mut specs = items(&policy.body["specs"]).iter().chain([&policy.body["spec"]]);
+    specs.any(|spec| may_select(spec, pod) && items(&spec[direction.field()]).iter().any(|rule| may_open(rule, port)))
 }
 
 /// Cilium adds labels of its own under `io.`, and lets a key name its source first.
@@ -41,7 +38,7 @@ fn may_select(spec: &Value, pod: &Found<Pod>) -> bool {
 }
 
 fn may_open(rule: &Value, port: u32) -> bool {
-    let mut ports = items(&rule["toPorts"]).flat_map(|it| items(&it["ports"])).peekable();
+    let mut ports = items(&rule["toPorts"]).iter().flat_map(|it| items(&it["ports"])).peekable();
     ports.peek().is_none()
         || ports.any(|it| match it["port"].as_str().and_then(|text| text.parse::<u64>().ok()) {
             Some(0) | None => true,

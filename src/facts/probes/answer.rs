@@ -1,4 +1,4 @@
-//! What the kubelet's event says that a probe got.
+//! Reads from the kubelet's event which answer a probe got.
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum ProbeAnswer {

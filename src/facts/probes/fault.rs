@@ -1,4 +1,4 @@
-//! What is wrong with a failing probe itself, as the rest of the pod shows.
+//! Finds what is wrong with a failing probe itself, by comparing it with the pod's ports, log and other probes.
 
 use itertools::Itertools;
 

@@ -1,4 +1,4 @@
-//! How a probe asks.
+//! Lists the protocols in which a probe can ask.
 
 use crate::model::Probe;
 

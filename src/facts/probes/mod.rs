@@ -1,4 +1,5 @@
-//! A container's failing probes: what each got, and what is wrong with it.
+//! Joins a container's probes with the events of their failures, so that a rule can tell a wrong probe from a sick
+//! container.
 
 mod answer;
 mod fault;

@@ -18,9 +18,11 @@ pub fn explain(refused: &Refused) -> Finding {
         DeniedBy::NoServiceAccount(name) => no_service_account(refused, name),
         DeniedBy::WebhookDown(name, service) => webhook::down(refused, name, service.as_ref()),
         DeniedBy::Check(name) => webhook::denies(refused, name),
-        DeniedBy::Other => refused
-            .finding(None, "the API server refuses them")
-            .fix(Fix::run("Correct what its events name", kubectl("describe", &denial.workload.subject()))),
+        DeniedBy::Other => refused.finding(None, "the API server refuses them").fix(Fix::run(
+            "Read the API server's reason in the FailedCreate events, and change the pod template or the \
+                 policy that it names",
+            kubectl("describe", &denial.workload.subject()),
+        )),
     };
     finding.fix(retry(denial.workload))
 }

@@ -1,4 +1,4 @@
-//! What the API server refuses to create: a workload's pods, a Service, a claim, or what somebody applied.
+//! Finds what the API server refuses to create: a workload's pods, a Service, a claim, or what somebody applied.
 
 mod create_denied;
 mod policies;

@@ -1,14 +1,13 @@
-//! A namespace's rules for a pod's settings: Pod Security, LimitRanges, and quotas that require resources.
-
-use std::sync::LazyLock;
+//! Explains a refusal by a namespace's rules for a pod's settings: Pod Security, LimitRanges, and quotas that require
+//! resources.
 
 use itertools::Itertools;
-use regex::Regex;
 use serde_json::{Value, json};
 
 use super::quota;
 use super::refused::Refused;
 use crate::facts::logs::Pattern;
+use crate::mask::pattern;
 use crate::model::{Container, Finding, Fix, Reason, Subject, quantity};
 use crate::wording::shell::{kubectl_in, sh};
 use crate::wording::words::some;
@@ -101,10 +100,8 @@ pub fn pod_security(refused: &Refused, level: &str, violations: &str) -> Finding
 
 pub fn limit_range(refused: &Refused) -> Finding {
     // The wording of `plugin/pkg/admission/limitranger/admission.go`.
-    static BOUND: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(minimum|maximum) (\S+) usage per (\w+) is (\S+), but (limit|request) is ([^\s,\]]+)")
-            .expect("valid")
-    });
+    let bound_pattern =
+        pattern!(r"(minimum|maximum) (\S+) usage per (\w+) is (\S+), but (limit|request) is ([^\s,\]]+)");
     if let Some(finding) = request_over_own_limit(refused) {
         return finding;
     }
@@ -115,7 +112,7 @@ pub fn limit_range(refused: &Refused) -> Finding {
         "Bring the requests and limits within the range, or widen it",
         format!("{} describe limitranges", kubectl_in(namespace)),
     );
-    let bound = BOUND.captures(refused.message()).map(|parts| parts.extract::<6>().1);
+    let bound = bound_pattern.captures(refused.message()).map(|parts| parts.extract::<6>().1);
     let cause = match bound {
         Some([end, resource, unit, bound, field, stated]) => {
             format!(
@@ -156,10 +153,10 @@ pub fn limit_range(refused: &Refused) -> Finding {
 }
 
 pub fn quota_wants(refused: &Refused, name: &str, wanted: &str) -> Finding {
-    static FIELD: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\b(?:(requests|limits)\.)?(cpu|memory)\b").expect("valid"));
-    let fields =
-        FIELD.captures_iter(wanted).map(|it| (it.get(1).map_or("requests", |list| list.as_str()), it[2].to_string()));
+    let field_pattern = pattern!(r"\b(?:(requests|limits)\.)?(cpu|memory)\b");
+    let fields = field_pattern
+        .captures_iter(wanted)
+        .map(|it| (it.get(1).map_or("requests", |list| list.as_str()), it[2].to_string()));
     let fields = fields.unique().collect_vec();
     let reason = fields.first().and_then(|(_, resource)| quota::reason(resource)).unwrap_or(Reason::QuotaCpu);
     let patch = for_containers(refused, |container| {

@@ -1,4 +1,4 @@
-//! What all findings about refused pods have in common.
+//! Builds the parts that all findings about refused pods have in common.
 
 use serde_json::Value;
 
@@ -6,8 +6,9 @@ use crate::facts::Facts;
 use crate::facts::admission::Denial;
 use crate::facts::quota::Limits;
 use crate::model::{Code, Confidence, Effect, Finding, Fix, Found, Reason, Severity, Subject, Workload};
+use crate::rules::checks::recovery;
+use crate::rules::pod::commands::patch_template;
 use crate::rules::pod::commands::with_manager;
-use crate::rules::pod::commands::{patch_template, recovery};
 use crate::wording::shell::kubectl;
 use crate::wording::words::{brief, count};
 

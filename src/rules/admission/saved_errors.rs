@@ -1,4 +1,4 @@
-//! What saved errors of `kubectl apply` and `helm` say about admission checks.
+//! A saved error of `kubectl apply` or `helm` shows that an admission check refused a change.
 
 use itertools::Itertools;
 

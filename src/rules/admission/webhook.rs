@@ -4,19 +4,11 @@ use serde_json::json;
 
 use super::refused::Refused;
 use crate::facts::Facts;
-use crate::model::{Effect, Evidence, Finding, Fix, Found, Other, Reason, Subject};
+use crate::model::{Effect, Evidence, Finding, Fix, Reason, Subject};
 use crate::wording::shell;
 
-/// The configuration that declares a webhook, and the webhook's index in it.
-fn declared<'a>(facts: &Facts<'a>, name: &str) -> Option<(&'a Found<Other>, usize)> {
-    facts.webhook_configurations().iter().find_map(|configuration| {
-        Some((*configuration, configuration.body["webhooks"].as_array()?.iter().position(|it| it["name"] == name)?))
-    })
-}
-
 pub fn subject_of(facts: &Facts, name: &str) -> Subject {
-    declared(facts, name)
-        .map_or_else(|| Subject::new("Webhook", "", name), |(configuration, _)| configuration.subject())
+    facts.webhook(name).map_or_else(|| Subject::new("Webhook", "", name), |(configuration, _)| configuration.subject())
 }
 
 pub fn denies(refused: &Refused, name: &str) -> Finding {
@@ -54,21 +46,21 @@ pub struct Outage<'n> {
 
 impl<'n> Outage<'n> {
     pub fn new(facts: &Facts, message: &str, name: &'n str, service: Option<&Subject>) -> Self {
-        let declared = declared(facts, name);
+        let declared = facts.webhook(name);
         let target = service.map_or_else(|| "its server".into(), Subject::to_string);
         let is_gone =
             service.is_some_and(|service| message.contains(&format!("service \"{}\" not found", service.name)));
         let is_tls = message.contains("x509:");
-        let (state, repair) = match () {
-            () if is_gone => (
+        let (state, repair) = match (is_gone, is_tls) {
+            (true, _) => (
                 "does not exist",
                 "Install the webhook's server again, or delete the configuration that it left behind".to_string(),
             ),
-            () if is_tls => (
+            (false, true) => (
                 "has a certificate that is not accepted",
                 "Renew the webhook's certificate, or correct its caBundle".into(),
             ),
-            () => {
+            (false, false) => {
                 ("does not answer", format!("Bring {target} back, and check that the control plane can reach its port"))
             }
         };

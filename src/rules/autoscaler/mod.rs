@@ -1,4 +1,4 @@
-//! The `autoscaler.*` rules. The conditions are those of pkg/controller/podautoscaler/horizontal.go.
+//! Holds the `autoscaler.*` rules. They read the conditions that pkg/controller/podautoscaler/horizontal.go writes.
 
 mod at_max;
 mod no_metrics;

@@ -1,4 +1,4 @@
-//! What a HorizontalPodAutoscaler reports.
+//! Reads what a HorizontalPodAutoscaler reports, in its conditions or else in its events.
 
 use jiff::Timestamp;
 

@@ -1,4 +1,5 @@
-//! Which fields can cause which fault. Where a finding's mechanism is not known, any field can.
+//! Lists which fields can cause which fault, so that a new label is not blamed for a failed image pull. Where a
+//! finding's mechanism is not known, any field can.
 
 use crate::changes::Edit;
 use crate::model::{Finding, Reason, quantity};

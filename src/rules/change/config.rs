@@ -1,4 +1,4 @@
-//! A ConfigMap or a Secret that was edited just before the pods that read it began to fail.
+//! A ConfigMap or a Secret was edited just before the pods that read it began to fail.
 
 use itertools::Itertools;
 

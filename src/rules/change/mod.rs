@@ -1,5 +1,7 @@
-//! Changes as causes. This pass runs over the findings of all other rules. It asks of each failing workload what was
-//! changed before its trouble began: in the workload itself, or in something that it depends on.
+//! Finds the changes that caused faults.
+//!
+//! This pass runs over the findings of all other rules. It asks of each failing workload what was changed before its
+//! trouble began: in the workload itself, or in something that it depends on.
 
 mod bearing;
 mod config;

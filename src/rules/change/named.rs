@@ -1,4 +1,4 @@
-//! The other workloads that a failure names.
+//! Finds the other workloads that a failure names, since a change to one of them may be its cause.
 
 use itertools::Itertools;
 

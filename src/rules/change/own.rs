@@ -1,4 +1,4 @@
-//! The change to a failing workload itself: a revision of its pod template, or its replica count.
+//! Finds the suspect change to a failing workload itself: a revision of its pod template, or its replica count.
 
 use itertools::Itertools;
 use jiff::Timestamp;

@@ -1,4 +1,5 @@
-//! The findings that a change could explain, each with its workload and that workload's past.
+//! Gathers the findings that a change could explain, each with its workload's revisions and the time at which it
+//! began.
 
 use foldhash::HashMap;
 use jiff::{SignedDuration, Timestamp};
@@ -17,7 +18,7 @@ const SLACK: SignedDuration = SignedDuration::from_secs(2);
 const SOON: SignedDuration = SignedDuration::from_mins(30);
 
 pub struct Trouble<'a> {
-    /// Of the finding.
+    /// The index of the finding.
     pub index: usize,
     pub workload: &'a Found<Workload>,
     pub revisions: Vec<Revision>,
@@ -50,7 +51,7 @@ impl<'a> Trouble<'a> {
             };
             let is_explained = finding.edges.iter().any(holds) || has(&explained, &finding.subject, &[finding.effect]);
             let mut upstreams = if is_explained { Vec::new() } else { named::upstreams(facts, finding) };
-            // One that has a finding of its own is told there.
+            // The change to an upstream that fails too is named on that upstream's own finding.
             upstreams.retain(|upstream| !has(&effects, &upstream.workload.subject(), &OF_WORKLOADS));
             let revisions = revisions::of(facts, workload);
             Some(Self { index, workload, revisions, upstreams, is_explained, since: finding.since })

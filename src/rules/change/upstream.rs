@@ -1,4 +1,4 @@
-//! A rollout of a workload that looks well, after which one of its callers began to fail on it.
+//! A workload that looks well rolled out, and then one of its callers began to fail on it.
 
 use super::bearing::Bearing;
 use super::own::{Step, is_worth_reading};

@@ -1,8 +1,10 @@
-//! The step that puts a change back, in the place where it lasts.
+//! Builds the fix that puts a change back. If a tool would undo a rollback made with kubectl, the fix names that tool
+//! instead.
 
 use crate::changes::revisions::Revision;
 use crate::changes::scalings::Scaling;
 use crate::facts::manager::Manager;
+use crate::model::kinds::rolls_out;
 use crate::model::{Fix, Found, Workload};
 use crate::wording::shell::kubectl;
 
@@ -11,7 +13,7 @@ pub fn of_revision(workload: &Found<Workload>, old: &Revision, new: &Revision) -
     if let Some(fix) = at_source(workload, &new.name()) {
         return fix;
     }
-    if !matches!(subject.kind.as_str(), "Deployment" | "StatefulSet" | "DaemonSet") {
+    if !rolls_out(&subject.kind) {
         return Fix::run(format!("Put the old values back in {subject}"), kubectl("edit", &subject));
     }
     let also = match Manager::of(&workload.metadata) {

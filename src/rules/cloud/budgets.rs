@@ -1,4 +1,4 @@
-//! The disruption budget that stops an upgrade's drain.
+//! A disruption budget stops the drain of an upgrade.
 //!
 //! AKS names the node, the pod and often the budget. EKS names only nodes, and lifts its cordons when it gives up.
 
@@ -82,7 +82,7 @@ pub fn check<'a>(
             || held
                 .iter()
                 .any(|(pod, _)| named.pods.contains(&pod.name()) || named.nodes.contains(&&*pod.spec.node_name));
-        let nodes = held.iter().map(|(pod, _)| Subject::new("Node", "", &pod.spec.node_name)).unique().collect_vec();
+        let nodes = held.iter().map(|(pod, _)| Subject::node(&pod.spec.node_name)).unique().collect_vec();
         let finding = start(&budget, if is_named { Confidence::Confirmed } else { Confidence::Likely })
             .detail("pods", some(held.iter().map(|(pod, _)| format!("{}/{}", pod.namespace(), pod.name()))))
             .detail("nodes", some(nodes.iter().map(|node| &node.name)))
@@ -106,9 +106,11 @@ fn held_pods<'a>(scene: &Scene<'_, 'a>, trouble: &Trouble, named: &Named, has_fa
         pool.iter().filter(|node| node.spec.unschedulable).map(|node| node.name()).collect(),
         pool.iter().filter(|_| has_failed).map(|node| node.name()).collect(),
     ];
-    let is_meant = |(pod, budget): &Held| match () {
-        () if !named.budgets.is_empty() => named.budgets.contains(&budget.subject()),
-        () => named.pods.is_empty() || named.pods.iter().any(|name| stem(name) == stem(pod.name())),
+    let is_meant = |(pod, budget): &Held| {
+        if !named.budgets.is_empty() {
+            return named.budgets.contains(&budget.subject());
+        }
+        named.pods.is_empty() || named.pods.iter().any(|name| stem(name) == stem(pod.name()))
     };
     let held =
         |nodes: Vec<&str>| nodes.into_iter().flat_map(|node| held_on(cluster, node)).filter(is_meant).collect_vec();

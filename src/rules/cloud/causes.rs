@@ -1,4 +1,4 @@
-//! From the clouds' errors to root causes. What an error means, and its fix, is an entry of the catalogue.
+//! Makes root causes from the clouds' errors. An entry of the catalogue says what each error means, and gives its fix.
 //!
 //! A code such as `AccessDenied` means one thing on a node group and another on an add-on. So an error is matched as
 //! `EKS NodePool error AccessDenied: MESSAGE`, and an entry asks for as much of that as it needs.
@@ -125,8 +125,7 @@ fn root<'a>(scene: &Scene<'_, 'a>, alike: &[&(usize, Known<'a>)]) -> Finding {
     let (entry, subject) = (first.entry, lead.target.subject());
     let values = Values::captured(entry, &first.told);
     let others = troubles.iter().map(|it| it.target.subject()).filter(|it| *it != subject).unique().collect_vec();
-    let predicate = values.prose(&entry.summary);
-    let joint = if predicate.starts_with(char::is_uppercase) { ":" } else { "" };
+
     let is_now = troubles.iter().any(|it| it.kind != TroubleKind::Failed && it.standing == Standing::Fresh);
     let is_seen = |seen: &Pattern| {
         let mut pasted = scene.cluster.outputs.iter().filter(|it| scene.cluster.pastes.contains(&it.text.file));
@@ -135,10 +134,8 @@ fn root<'a>(scene: &Scene<'_, 'a>, alike: &[&(usize, Known<'a>)]) -> Finding {
     let chosen = entry.causes.iter().find(|it| it.seen.as_ref().is_some_and(is_seen));
     let with = |text: &catalogue::Text| commands.fill(&values.command(text));
     let possible = |(number, cause): (usize, &Cause)| {
-        let sentences = [Some(&cause.cause), cause.fix.as_ref()].into_iter().flatten().map(|text| values.prose(text));
-        let sentences = sentences.chain(cause.check.as_ref().map(|_| "To check".into())).join(". ");
         let lead_in = if chosen.is_some() { String::new() } else { format!("Possible cause {number}: ") };
-        Fix { command: cause.check.as_ref().map(with), ..Fix::advice(format!("{lead_in}{sentences}")) }
+        Fix { command: cause.check.as_ref().map(with), ..Fix::advice(lead_in + &values.advice(cause)) }
     };
     let causes = (1..).zip(&entry.causes).filter(|(_, it)| chosen.is_none_or(|chosen| std::ptr::eq(chosen, *it)));
     let fix = entry.fix.as_ref().filter(|_| chosen.is_none());
@@ -146,7 +143,7 @@ fn root<'a>(scene: &Scene<'_, 'a>, alike: &[&(usize, Known<'a>)]) -> Finding {
         entry.code,
         if is_now { entry.severity } else { Severity::Warning },
         subject.clone(),
-        format!("{subject}{joint} {predicate}"),
+        values.summary(entry, &subject),
     )
     .effect(Effect::Upgrade)
     .reason(entry.reason)

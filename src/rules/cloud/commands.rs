@@ -1,4 +1,4 @@
-//! `aws` and `az` commands, with the placeholders filled in that the records can fill.
+//! Builds `aws` and `az` commands, and fills in the placeholders that the records can fill.
 
 use super::scene::Scene;
 use crate::facts::managed::{Trouble, TroubleKind};

@@ -1,4 +1,4 @@
-//! The nodes, pods and workloads that a trouble in the cloud explains, or that explain it.
+//! Links a trouble in the cloud to the nodes, pods and workloads that it explains, or that explain it.
 
 use itertools::Itertools;
 

@@ -1,4 +1,4 @@
-//! The `cloud.*` rules, for EKS and AKS.
+//! Holds the `cloud.*` rules, for EKS and AKS.
 //!
 //! `facts::managed` says what is in trouble, and each trouble is a finding that tells what is seen. Its errors lead to
 //! the root: a disruption budget of the cluster, or an entry of the catalogue.

@@ -1,4 +1,4 @@
-//! What every rule of this family reads.
+//! Gathers the records and troubles that every rule of this family reads.
 
 use crate::facts::gke::sources;
 use crate::facts::managed::{Records, Trouble};

@@ -1,4 +1,5 @@
-//! What is seen: an operation that failed or still runs, a resource in a bad state, or machines that do not start.
+//! An operation failed or still runs, a resource is in a bad state, or machines do not start. These findings tell what
+//! is seen, and `causes.rs` tells why.
 
 use itertools::Itertools;
 

@@ -10,7 +10,7 @@ use crate::facts::dependencies::{Resolver, Target};
 use crate::facts::logs::{Address, Pattern};
 use crate::facts::{Facts, names};
 use crate::model::{Code, Confidence, Container, Effect, Finding, Fix, PATIENCE, Reason, Severity, clock};
-use crate::rules::pod::commands::recovery;
+use crate::rules::checks::recovery;
 
 pub const CODE: Code = Code {
     id: "dependency.awaited",

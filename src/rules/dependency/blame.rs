@@ -1,4 +1,4 @@
-//! Whose fault a failing call is.
+//! Decides whose fault a failing call is: the client's, the server's, or that of something between them.
 
 use itertools::Itertools;
 

@@ -1,4 +1,4 @@
-//! Calls that fail, or cannot work: whose fault each is, and who only suffers from it.
+//! Finds the calls that fail or cannot work. It tells whose fault each is, and who only suffers from it.
 
 mod address_wrong;
 mod awaited;

@@ -1,4 +1,4 @@
-//! The Service that a wrong address was probably meant for.
+//! Finds the Service that a wrong address was probably meant for.
 
 use itertools::Itertools;
 

@@ -50,7 +50,7 @@ fn needs_a_proxy_pod(facts: &Facts, node: &str) -> bool {
 }
 
 fn explain(facts: &Facts, node: &str, calls: &[&Call], example: &Found<Pod>) -> Finding {
-    let (subject, owner) = (Subject::new("Node", "", node), facts.top_owner(example));
+    let (subject, owner) = (Subject::node(node), facts.top_owner(example));
     let clients = calls.iter().map(|call| call.client.clone()).unique().collect_vec();
     let summary = format!("{subject} has no kube-proxy, so {} cannot reach new or changed Services", some(&clients));
     let fix = Fix::run(

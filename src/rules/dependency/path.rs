@@ -1,4 +1,4 @@
-//! The nodes and the network between two ends.
+//! Links a failing call to the nodes and the network between its two ends.
 
 use itertools::Itertools;
 
@@ -12,7 +12,7 @@ pub fn suspect<'a>(facts: &Facts<'a>, call: &Call<'a>, finding: Finding) -> Find
     if servers.is_empty() && call.target.service().is_none() && !call.sign().is_some_and(|sign| sign.is_lookup()) {
         return finding;
     }
-    let nodes = servers.iter().chain([&call.pod]).map(|pod| Subject::new("Node", "", &pod.spec.node_name)).unique();
+    let nodes = servers.iter().chain([&call.pod]).map(|pod| Subject::node(&pod.spec.node_name)).unique();
     let owners = servers.iter().map(|pod| facts.top_owner(pod)).unique().filter(|owner| *owner != call.client);
     finding
         .perhaps_because_of(nodes, &[Effect::NodeDown])

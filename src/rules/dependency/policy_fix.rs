@@ -1,4 +1,4 @@
-//! The network policies that would admit a blocked connection, replayed before they are offered.
+//! Builds the network policies that would admit a blocked connection, and replays them before they are offered.
 //!
 //! A new policy names one workload at each end and one port. It selects only pods that are isolated already, since a
 //! pod that a policy selects for the first time loses all its other traffic.

@@ -36,7 +36,7 @@ pub fn check<'a>(facts: &Facts<'a>, server: &Subject, calls: &[&Call<'a>]) -> Op
         Reason::Certificate => "serves an expired certificate",
         _ => "has no space left",
     };
-    let logs = first.servers(facts).into_iter().flat_map(|pod| facts.snapshot.logs_of(pod.namespace(), pod.name()));
+    let logs = first.servers(facts).into_iter().flat_map(|pod| facts.logs_of_pod(pod));
     let logged = logs.flat_map(|log| facts.ongoing(log)).collect_vec();
     // A store that cannot save its data stops taking writes, and only its own log says why.
     let is_about_files = |own: &&Complaint| matches!(own.sign, Sign::FileDenied | Sign::ReadOnlyFiles | Sign::DiskFull);

@@ -1,4 +1,4 @@
-//! A client and a server, for the tests of calls and of what logs say.
+//! Builds a client and a server, for the tests of calls and of what logs say.
 
 use crate::model::Finding;
 use crate::rules::pod::fixtures::crashing;

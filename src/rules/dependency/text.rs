@@ -1,4 +1,4 @@
-//! How findings speak of a call.
+//! Puts a call and its failure into words, so that all findings speak of it alike.
 
 use itertools::Itertools;
 

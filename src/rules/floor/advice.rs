@@ -1,4 +1,4 @@
-//! What to do about a logged error that no rule has explained.
+//! Chooses the advice for a logged error that no rule has explained.
 
 use itertools::Itertools;
 

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::spoken::Spoken;
-use super::told;
+use super::remainder::Remainder;
+use super::words;
 use crate::facts::Facts;
 use crate::facts::container::containers_of;
 use crate::model::{Code, Effect, Finding, Fix, Found, Pod, RECENT, clock, find};
@@ -22,14 +22,14 @@ pub const CODE: Code = Code {
 
 /// Failures that are spread over this many seconds are more than one bad moment.
 const SPREAD: i64 = 90;
-/// Failures that are further apart than this, on average, are slips.
+/// Failures that are further apart than this, on average, are single mishaps.
 const RAREST: i64 = 120;
 
-pub fn check(facts: &Facts, observations: &[Observation], spoken: &Spoken) -> Vec<Finding> {
+pub fn check(Remainder { facts, observations, reported, .. }: &Remainder) -> Vec<Finding> {
     let failures =
         observations.iter().filter(|it| it.source == Source::Event && it.message.starts_with("Readiness probe failed"));
-    let flapping =
-        failures.filter(|it| !spoken.tells_failure_of(&it.subject) && it.pod.is_some_and(|pod| flaps(facts, pod, it)));
+    let flapping = failures
+        .filter(|it| !reported.tells_failure_of(&it.subject) && it.pod.is_some_and(|pod| flaps(facts, pod, it)));
     let by_subject = flapping.sorted_by_key(|it| (&it.subject, std::cmp::Reverse(it.count))).chunk_by(|it| &it.subject);
     by_subject.into_iter().map(|(_, failures)| finding(&failures.collect_vec())).collect()
 }
@@ -70,7 +70,7 @@ fn finding(failures: &[&Observation]) -> Finding {
     let predicate = format!("keeps dropping out of service: the readiness of {} comes and goes", count(pods, "pod"));
     let advice = "Find what slows or stops the server from time to time. If short pauses are normal for it, raise \
                   timeoutSeconds or failureThreshold of its readiness probe";
-    told::quoting(told::unexplained(&CODE, &lead.subject, &predicate), lead)
-        .fix(Fix::run(advice, told::look(lead)))
+    words::quoting(words::unexplained(&CODE, &lead.subject, &predicate), lead)
+        .fix(Fix::run(advice, words::look(lead)))
         .verify(format!("{} get pods --watch", crate::wording::shell::kubectl_in(lead.subject.namespace())))
 }

@@ -1,4 +1,5 @@
-//! Putting the floor's findings under whatever they lean on and is failing.
+//! Links each of the floor's findings to whatever it depends on and is failing, so that a victim is not shown as a
+//! root cause.
 
 use foldhash::HashMap;
 use itertools::Itertools;
@@ -100,14 +101,15 @@ impl Links {
         let can_explain = |other: &Subject| {
             !links.echoes.contains(other) && of(other).iter().any(|cause| is_in_time(facts, cause, finding))
         };
-        links.callees = match () {
-            () if !relayed.is_empty() => relayed,
-            () if !named.is_empty() => named.into_iter().filter(can_explain).collect(),
-            () if is_of_requests || error_of(finding).is_some_and(is_about_a_call) => {
-                let mut levels = graph.reach(subject).map(|level| level.into_iter().filter(can_explain).collect_vec());
-                levels.find(|level| !level.is_empty()).unwrap_or_default()
-            }
-            () => Vec::new(),
+        links.callees = if !relayed.is_empty() {
+            relayed
+        } else if !named.is_empty() {
+            named.into_iter().filter(can_explain).collect()
+        } else if is_of_requests || error_of(finding).is_some_and(is_about_a_call) {
+            let mut levels = graph.reach(subject).map(|level| level.into_iter().filter(can_explain).collect_vec());
+            levels.find(|level| !level.is_empty()).unwrap_or_default()
+        } else {
+            Vec::new()
         };
         links
     }
@@ -122,6 +124,7 @@ fn named_objects(finding: &Finding, by_name: &std::collections::HashMap<&str, Ve
     named.filter(is_meant).map(|it| (*it).clone()).collect()
 }
 
+/// The logged message that a finding rests on, as the input has it.
 fn error_of(finding: &Finding) -> Option<&str> {
     finding.values.get("error")?.as_str()
 }

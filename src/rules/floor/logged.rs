@@ -1,13 +1,13 @@
-//! Errors in a log, a journal or a command's output that nothing explains.
+//! A log, a journal or a command's output shows errors that nothing explains.
 
 use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::spoken::Spoken;
-use super::{advice, told};
+use super::remainder::Remainder;
+use super::{advice, words};
 use crate::facts::Facts;
-use crate::facts::logs::{Pattern, says_something, suggested_level, without_prefix};
+use crate::facts::logs::{Pattern, informativeness, suggested_level, without_prefix};
 use crate::model::{Code, Confidence, Effect, Finding, Fix};
 use crate::observe::graph::Graph;
 use crate::observe::{Course, Level, Logged, Novelty, Observation, Source};
@@ -28,13 +28,8 @@ pub const OUTPUT: Code = Code {
 /// How many more errors of the same subject a finding quotes.
 const OTHERS: usize = 3;
 
-pub fn check<'a>(
-    facts: &Facts<'a>,
-    graph: &Graph<'_, 'a>,
-    observations: &[Observation<'a>],
-    spoken: &Spoken,
-) -> Vec<Finding> {
-    let errors = observations.iter().filter(|it| !spoken.covers(it) && is_worth_a_finding(facts, it));
+pub fn check<'a>(Remainder { facts, graph, observations, reported }: &Remainder<'_, 'a>) -> Vec<Finding> {
+    let errors = observations.iter().filter(|it| !reported.covers(it) && is_worth_a_finding(facts, it));
     // Failed requests have a finding of their own, on whoever fails them.
     let errors =
         errors.filter(|it| it.status().is_none_or(|status| status < 500) || it.logged.is_some_and(|it| it.has_trace));
@@ -120,14 +115,13 @@ fn is_telling_warning(observation: &Observation, logged: Logged) -> bool {
     }
 }
 
-/// The greatest tells most.
+/// Orders a subject's errors. The one with the greatest value tells most, and is quoted first.
 pub(super) fn decisiveness(observation: &Observation) -> impl Ord + use<> {
     let logged = observation.logged.map(|it| (it.has_trace, it.is_level_stated, Reverse(it.records_after_last)));
-    let is_wordy = says_something(&observation.message);
+
     (
         Reverse(observation.course),
-        is_wordy,
-        observation.level,
+        informativeness(&observation.message, Some(observation.level)),
         Reverse(observation.novelty),
         observation.count >= 3,
         logged,
@@ -150,7 +144,7 @@ fn finding<'a>(graph: &Graph<'_, 'a>, lead: &Observation<'a>, others: &[&Observa
     };
     let code = if lead.source == Source::Output { &OUTPUT } else { &log_errors::CODE };
     let gist = gist(&lead.message);
-    let mut finding = told::quoting(told::unexplained(code, &lead.subject, &format!("{predicate}: {gist}")), lead);
+    let mut finding = words::quoting(words::unexplained(code, &lead.subject, &format!("{predicate}: {gist}")), lead);
     // The summary has the whole of a short message.
     if gist == brief(without_prefix(&lead.message)) {
         finding.details.retain(|detail| detail.label != "log");
@@ -172,8 +166,8 @@ fn finding<'a>(graph: &Graph<'_, 'a>, lead: &Observation<'a>, others: &[&Observa
         .value("count", lead.count)
         .reason(reason)
         .related(callee)
-        .fix(Fix::run(advice, told::look(lead)))
-        .verify(told::verify(lead))
+        .fix(Fix::run(advice, words::look(lead)))
+        .verify(words::verify(lead))
 }
 
 /// The end of a message, where its cause stands, without the time and the place that come first.

@@ -1,7 +1,8 @@
-//! The floor: whatever is going wrong is a finding, also when no rule and no known failure explains it.
+//! Reports whatever is going wrong and no rule or known failure explains. This floor is what makes "No fault found"
+//! true.
 //!
-//! It runs last, and speaks only of what no other finding does. Its findings claim no cause. They give the decisive
-//! line, when it began, and the command that would tell more.
+//! It runs after those, and speaks only of what no other finding does. Its findings claim no cause. They give the
+//! decisive line, when it began, and the command that would tell more.
 
 mod advice;
 mod flapping;
@@ -9,23 +10,25 @@ mod links;
 mod logged;
 mod one_node;
 mod platform;
+mod remainder;
+mod reported;
 mod requests;
 mod slow;
-mod spoken;
 mod stale_address;
 mod states;
 #[cfg(test)]
 mod tests;
-mod told;
 mod unexplained;
 mod warnings;
+mod words;
 
 pub use links::FAILURES;
 pub use requests::{is_health_check, server};
-pub use told::verify;
 pub use unexplained::Unexplained;
+pub use words::verify;
 
-use self::spoken::Spoken;
+use self::remainder::Remainder;
+use self::reported::Reported;
 use crate::facts::Facts;
 use crate::model::{Code, Finding};
 use crate::observe::Observation;
@@ -43,32 +46,29 @@ pub const CODES: &[&Code] = &[
     &warnings::CODE,
 ];
 
-/// Adds its findings, and gives back the warnings that are too slight for one.
+/// Each check reports only what those before it have left, so the most specific come first.
+const CHECKS: [fn(&Remainder) -> Vec<Finding>; 8] = [
+    stale_address::check,
+    logged::check,
+    slow::check,
+    flapping::check,
+    states::check,
+    warnings::check,
+    requests::check,
+    one_node::check,
+];
+
+/// Adds the floor's findings, and gives back the warnings that are too slight for one.
 pub fn check<'a>(facts: &Facts<'a>, observations: &[Observation<'a>], findings: &mut Vec<Finding>) -> Vec<Unexplained> {
-    let graph = Graph::new(facts, observations);
-    let mut spoken = Spoken::new(observations, findings);
+    let (graph, reported) = (Graph::new(facts, observations), Reported::new(observations, findings));
+    let mut remainder = Remainder { facts, graph, observations, reported };
     let first_own = findings.len();
-    let mut add = |spoken: &mut Spoken, found: Vec<Finding>| {
-        found.iter().for_each(|finding| spoken.add(finding));
+    for check in CHECKS {
+        let found = check(&remainder);
+        found.iter().for_each(|finding| remainder.reported.add(finding));
         findings.extend(found);
-    };
-    let failing_requests = requests::check(&graph, observations);
-    let found = stale_address::check(facts, &graph, observations, &spoken);
-    add(&mut spoken, found);
-    let found = logged::check(facts, &graph, observations, &spoken);
-    add(&mut spoken, found);
-    let found = slow::check(observations, &spoken);
-    add(&mut spoken, found);
-    let found = flapping::check(facts, observations, &spoken);
-    add(&mut spoken, found);
-    let found = states::check(facts, &graph, observations, &spoken);
-    add(&mut spoken, found);
-    let found = warnings::check(facts, observations, &spoken);
-    add(&mut spoken, found);
-    add(&mut spoken, failing_requests);
-    let found = one_node::check(facts, &graph, observations, &spoken);
-    add(&mut spoken, found);
-    links::add(facts, &graph, findings, first_own);
-    platform::add_links(facts, &graph, observations, findings);
-    unexplained::list(observations, &spoken)
+    }
+    links::add(facts, &remainder.graph, findings, first_own);
+    platform::add_links(facts, &remainder.graph, observations, findings);
+    unexplained::list(observations, &remainder.reported)
 }

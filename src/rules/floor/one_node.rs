@@ -5,10 +5,8 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 use itertools::Itertools;
 
-use super::spoken::Spoken;
-use crate::facts::Facts;
+use super::remainder::Remainder;
 use crate::model::{Code, Confidence, Effect, Finding, Fix, Found, Origin, Pod, Severity, Subject, clock};
-use crate::observe::graph::Graph;
 use crate::observe::{Course, Observation};
 use crate::rules::pod::commands::pods_on_node;
 use crate::wording::shell::kubectl;
@@ -28,23 +26,17 @@ const LEAST_WORKLOADS: usize = 3;
 /// The seconds within which the troubles began.
 const WINDOW: i64 = 60;
 
-pub fn check<'a>(
-    facts: &Facts<'a>,
-    graph: &Graph<'_, 'a>,
-    observations: &[Observation<'a>],
-    spoken: &Spoken,
-) -> Vec<Finding> {
+pub fn check<'a>(Remainder { facts, graph, observations, reported }: &Remainder<'_, 'a>) -> Vec<Finding> {
     let bad = observations.iter().filter(|it| it.is_bad() && it.course == Course::GoesOn && it.count >= 3);
     let troubled: HashSet<Origin> = bad.clone().filter_map(|it| Some(it.pod?.origin)).collect();
     let mut by_node = BTreeMap::<&str, Vec<&Observation>>::new();
     for (trouble, pod) in bad.filter_map(|it| Some((it, it.pod?))).filter(|(it, pod)| has_onset(it, pod)) {
         by_node.entry(&pod.spec.node_name).or_default().push(trouble);
     }
-    by_node.retain(|name, _| !name.is_empty() && !spoken.tells_failure_of(&Subject::new("Node", "", name)));
+    by_node.retain(|name, _| !name.is_empty() && !reported.tells_failure_of(&Subject::node(name)));
     let explain = |(node, troubles): (&str, Vec<&Observation<'a>>)| {
         let is_well_elsewhere = |trouble: &&Observation| {
-            let is_seen =
-                |pod: &Found<Pod>| trouble.logged.is_none() || !facts.logs_of(pod.namespace(), pod.name()).is_empty();
+            let is_seen = |pod: &Found<Pod>| trouble.logged.is_none() || facts.has_logs(pod);
             let peers =
                 graph.pods(&trouble.subject).into_iter().filter(|pod| pod.spec.node_name != node && is_seen(pod));
             peers.map(|pod| pod.is_ready() && !troubled.contains(&pod.origin)).all_equal_value() == Ok(true)
@@ -72,8 +64,7 @@ fn within_window<'s, 'o, 'a>(onsets: &'s [&'o Observation<'a>]) -> &'s [&'o Obse
 }
 
 fn finding(node: &str, troubles: &[&Observation]) -> Finding {
-    let (subject, workloads) =
-        (Subject::new("Node", "", node), troubles.iter().map(|it| it.subject.clone()).collect_vec());
+    let (subject, workloads) = (Subject::node(node), troubles.iter().map(|it| it.subject.clone()).collect_vec());
     let summary = format!(
         "{subject} is where {} began to have trouble within a minute; their pods on other nodes are well",
         count(workloads.len(), "workload")

@@ -1,4 +1,7 @@
-//! The platform that everything leans on: kube-proxy, the servers of webhooks, and the controllers that hold leases.
+//! Links findings to the parts that everything depends on: kube-proxy, the servers of webhooks, and the controllers
+//! that hold leases. No setting names these, so the links come from error messages.
+
+use std::cell::LazyCell;
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
@@ -21,7 +24,7 @@ pub fn add_links<'a>(
 ) {
     let errors = observations.iter().filter(|it| it.is_bad() && it.stands()).collect_vec();
     let victims = victims_of_kube_proxy(graph, &errors, findings);
-    let waiting = waiting_for_controllers(facts, &errors, findings);
+    let waiting = waiting_for_controllers(facts, observations, &errors, findings);
     let by_webhook = rejected_by_webhook_servers(facts, graph, &errors);
     for finding in findings.iter_mut().filter(|it| it.is_problem()) {
         if is_of_kube_proxy(finding) {
@@ -52,7 +55,7 @@ fn is_of_kube_proxy(finding: &Finding) -> bool {
 fn failing_nodes(graph: &Graph, finding: &Finding) -> Vec<Subject> {
     let failing =
         graph.pods(&finding.subject).into_iter().filter(|pod| !pod.is_ready() && !pod.spec.node_name.is_empty());
-    failing.map(|pod| Subject::new("Node", "", &pod.spec.node_name)).collect()
+    failing.map(|pod| Subject::node(&pod.spec.node_name)).collect()
 }
 
 /// The workloads that cannot connect to a Service's address, each with its node.
@@ -73,10 +76,7 @@ fn victims_of_kube_proxy<'a>(
         is_of_platform || error.message.contains(".0.10:53") || matches!(graph.callee(error), Some(Target::Service(_)))
     };
     let cut_off = errors.iter().filter(|error| NO_CONNECTION.is_in(&error.message) && is_to_service(error));
-    cut_off
-        .filter_map(|it| Some((it.subject.clone(), Subject::new("Node", "", &it.pod?.spec.node_name))))
-        .unique()
-        .collect()
+    cut_off.filter_map(|it| Some((it.subject.clone(), Subject::node(&it.pod?.spec.node_name)))).unique().collect()
 }
 
 /// What stays undone while a controller does not work.
@@ -93,6 +93,7 @@ const UNDONE: &[Effect] = &[
 /// For each controller that cannot take its lease, the subjects of the findings that name it.
 fn waiting_for_controllers(
     facts: &Facts,
+    observations: &[Observation],
     errors: &[&Observation],
     findings: &[Finding],
 ) -> HashMap<Subject, Vec<Subject>> {
@@ -100,20 +101,17 @@ fn waiting_for_controllers(
         r#"(?i)(?:(?:error retrieving|failed to (?:update|create|acquire)|error initially creating) (?:resource lock|lock|lease|leader election record)[ "=:]*(?:lock=")?(?:[a-z0-9-]+/(?P<lock>[\w.-]+))?|leases\.coordination\.k8s\.io \\*"(?P<lease>[\w.-]+)\\*" is forbidden)"#,
     );
     let mut waiting = HashMap::<Subject, Vec<Subject>>::default();
+    let by_origin = LazyCell::new(|| observations.iter().into_group_map_by(|it| it.evidence[0].origin));
     for error in errors.iter().filter(|it| it.pod.is_some()).unique_by(|it| (&it.subject, it.logged.map(|it| it.key))) {
         let Some(lease) = LOCK.all(&error.text).find_map(|found| found.get("lock").or(found.get("lease"))) else {
             continue;
         };
         let names = name_parts(lease);
         let is_its_work = |finding: &&Finding| {
-            let group = facts
-                .other(&finding.subject.kind, finding.subject.namespace(), &finding.subject.name)
-                .map(|it| it.group());
-            let told = finding.details.iter().map(|it| it.text.as_str()).chain([finding.summary.as_str()]).chain(group);
-            let is_named = told
-                .flat_map(|text| text.split([' ', '"', '\'', ',', ':']))
-                .any(|word| is_same_controller(&names, word));
-            finding.subject != error.subject && is_named
+            let cited = finding.evidence.iter().filter_map(|it| by_origin.get(&it.origin)).flatten();
+            let texts = names_in(facts, finding).chain(cited.map(|it| it.text.as_str()));
+            let mut words = texts.flat_map(|text| text.split([' ', '"', '\'', ',', ':']));
+            finding.subject != error.subject && words.any(|word| is_same_controller(&names, word))
         };
         waiting
             .entry(error.subject.clone())
@@ -121,6 +119,15 @@ fn waiting_for_controllers(
             .extend(findings.iter().filter(is_its_work).map(|it| it.subject.clone()));
     }
     waiting
+}
+
+/// The names on a finding that may be a controller's: its values, such as a provisioner, its subject's API group, and
+/// its subject's name if that is cluster-wide, as a driver's is.
+fn names_in<'f>(facts: &'f Facts, finding: &'f Finding) -> impl Iterator<Item = &'f str> {
+    let subject = &finding.subject;
+    let group = facts.other(&subject.kind, subject.namespace(), &subject.name).map(|it| it.group());
+    let name = subject.namespace.is_none().then_some(subject.name.as_str());
+    finding.values.values().filter_map(|value| value.as_str()).chain(group).chain(name)
 }
 
 /// The words of a lease's name that tell whose it is.
@@ -149,10 +156,7 @@ fn rejected_by_webhook_servers<'a>(
     for error in errors.iter().unique_by(|it| (&it.subject, &it.label)) {
         let Some(call) = CALL.find(&error.text) else { continue };
         let part = |name| call.get(name).unwrap_or_default();
-        let declares = |it: &&&crate::model::Found<crate::model::Other>| {
-            it.body["webhooks"].as_array().is_some_and(|all| all.iter().any(|it| it["name"] == part("name")))
-        };
-        let configuration = facts.webhook_configurations().iter().find(declares).map(|it| it.subject());
+        let configuration = facts.webhook(part("name")).map(|(it, _)| it.subject());
         for server in graph.servers(&Subject::new("Service", part("namespace"), part("service"))) {
             let refused = configuration.clone().into_iter().chain([error.subject.clone()]);
             rejected.entry(server.clone()).or_default().extend(refused.filter(|it| *it != server));

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::told;
+use super::remainder::Remainder;
+use super::words;
 use crate::facts::logs::Pattern;
 use crate::model::{Code, Confidence, Effect, Finding, Fix, Severity, Subject};
 use crate::observe::graph::Graph;
@@ -59,7 +60,7 @@ pub fn is_health_check(line: &str) -> bool {
     PROBE.is_in(line)
 }
 
-pub fn check<'a>(graph: &Graph<'_, 'a>, observations: &[Observation<'a>]) -> Vec<Finding> {
+pub fn check<'a>(Remainder { graph, observations, .. }: &Remainder<'_, 'a>) -> Vec<Finding> {
     let is_failure = |it: &Observation| it.status() >= Some(500) && it.stands() && !it.is_harmless;
     let requests =
         observations.iter().filter(|it| it.status().is_some() && it.course != Course::EndedRun).collect_vec();
@@ -91,12 +92,12 @@ fn finding(server: &Subject, mut tallies: Vec<&Tally>) -> Finding {
     let statuses = tally.failures.iter().filter_map(|it| it.status()).sorted().dedup().join(" or ");
     let by = if witness.subject == *server { "its own log".into() } else { format!("the log of {}", witness.subject) };
     let predicate = format!("fails requests: {} of the last {} got {statuses}, by {by}", tally.failed, tally.all);
-    let mut finding = told::unexplained(&CODE, server, &predicate);
+    let mut finding = words::unexplained(&CODE, server, &predicate);
     if tally.failed >= 5 && tally.share() >= 20 && witness.course == Course::GoesOn {
         finding.severity = Severity::Critical;
     }
     let read = match server.kind.as_str() {
-        "Log" | "Command" | "Node" => told::look(witness),
+        "Log" | "Command" | "Node" => words::look(witness),
         _ => format!("{} --all-containers --tail=500", kubectl("logs", server)),
     };
     finding
@@ -107,5 +108,5 @@ fn finding(server: &Subject, mut tallies: Vec<&Tally>) -> Finding {
         .related(tallies.iter().map(|it| it.failures[0].subject.clone()).filter(|it| it != server))
         .cite_all(tallies.iter().take(3).map(|it| it.failures[0].evidence[0].clone()))
         .fix(Fix::run("Read what the server logged when a request failed", read))
-        .verify(told::verify(witness))
+        .verify(words::verify(witness))
 }

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::spoken::Spoken;
-use super::told;
+use super::remainder::Remainder;
+use super::words;
 use crate::facts::logs::{Pattern, without_prefix};
 use crate::model::{Code, Confidence, Effect, Finding, Fix, Reason};
 use crate::observe::{Course, Novelty, Observation, Source};
@@ -21,7 +21,7 @@ pub const CODE: Code = Code {
 
 const SLOW_SECONDS: f64 = 3.0;
 
-pub fn check(observations: &[Observation], spoken: &Spoken) -> Vec<Finding> {
+pub fn check(Remainder { observations, reported, .. }: &Remainder) -> Vec<Finding> {
     let is_in_question = |it: &&Observation| match it.course {
         Course::Untold => true,
         Course::GoesOn => it.pod.is_some_and(|pod| pod.metadata.pasted) || it.novelty == Novelty::New,
@@ -29,7 +29,7 @@ pub fn check(observations: &[Observation], spoken: &Spoken) -> Vec<Finding> {
     };
     let repeated = observations.iter().filter(|it| it.source == Source::Log && it.count >= 3 && !it.is_harmless);
     let slow =
-        repeated.filter(is_in_question).filter(|it| !spoken.covers(it) && seconds(&it.message) >= Some(SLOW_SECONDS));
+        repeated.filter(is_in_question).filter(|it| !reported.covers(it) && seconds(&it.message) >= Some(SLOW_SECONDS));
     // What a whole request takes is told after the step that took the time.
     slow.unique_by(|it| &it.subject).map(finding).collect()
 }
@@ -47,11 +47,11 @@ fn seconds(message: &str) -> Option<f64> {
 
 fn finding(slow: &Observation) -> Finding {
     let predicate = format!("is slow, by its log: {}", brief(without_prefix(&slow.message)));
-    let mut finding = told::quoting(told::unexplained(&CODE, &slow.subject, &predicate), slow);
+    let mut finding = words::quoting(words::unexplained(&CODE, &slow.subject, &predicate), slow);
     finding.details.retain(|detail| detail.label != "log");
     finding
         .reason(Reason::Latency)
         .confidence(Confidence::Possible)
-        .fix(Fix::run("Look at whatever this step waits for. The lines before it may name that", told::look(slow)))
-        .verify(told::verify(slow))
+        .fix(Fix::run("Look at whatever this step waits for. The lines before it may name that", words::look(slow)))
+        .verify(words::verify(slow))
 }

@@ -2,14 +2,14 @@
 
 use itertools::Itertools;
 
-use super::spoken::Spoken;
-use super::told;
+use super::remainder::Remainder;
+use super::words;
 use crate::facts::Facts;
 use crate::facts::container::containers_of;
 use crate::facts::logs::{Address, classify};
+use crate::model::kinds::rolls_out;
 use crate::model::{Code, Confidence, Effect, Finding, Fix, Found, RECENT, Reason, Service, Severity};
 use crate::model::{clock, in_namespace};
-use crate::observe::graph::Graph;
 use crate::observe::{Course, Observation};
 use crate::wording::shell::kubectl;
 
@@ -24,15 +24,10 @@ pub const CODE: Code = Code {
     advice: "Restart the caller, so that it looks the name up again. If its settings hold the address, put the name there.",
 };
 
-pub fn check<'a>(
-    facts: &Facts<'a>,
-    graph: &Graph<'_, 'a>,
-    observations: &[Observation<'a>],
-    spoken: &Spoken,
-) -> Vec<Finding> {
+pub fn check<'a>(Remainder { facts, graph, observations, reported }: &Remainder<'_, 'a>) -> Vec<Finding> {
     let repeated = observations.iter().filter(|it| it.course == Course::GoesOn && it.count >= 3 && it.is_bad());
     let failed_calls =
-        repeated.filter(|it| !spoken.covers(it) && classify(&it.message).is_some_and(|it| it.sign.is_unreachable()));
+        repeated.filter(|it| !reported.covers(it) && classify(&it.message).is_some_and(|it| it.sign.is_unreachable()));
     let findings = failed_calls.filter_map(|error| explain(facts, error, &graph.former_service_address(error)?));
     findings.unique_by(|finding| finding.id.clone()).collect()
 }
@@ -50,16 +45,16 @@ fn explain<'a>(facts: &Facts<'a>, error: &Observation<'a>, address: &Address) ->
     let advice = "It may have looked the name up only once, so restart it. If its settings hold the address, put the \
                   Service's name there first";
     let fix = match caller.kind.as_str() {
-        "Deployment" | "StatefulSet" | "DaemonSet" => Fix::run(advice, kubectl("rollout restart", caller)),
+        kind if rolls_out(kind) => Fix::run(advice, kubectl("rollout restart", caller)),
         _ => Fix::advice(advice),
     };
-    let finding = told::quoting(Finding::new(&CODE, Severity::Warning, caller.clone(), summary), error)
+    let finding = words::quoting(Finding::new(&CODE, Severity::Warning, caller.clone(), summary), error)
         .reason(Reason::AddressWrong)
         .confidence(Confidence::Likely)
         .cite_all(recreated.map(|service| service.cite("metadata.creationTimestamp")))
         .related(recreated.map(Found::subject))
         .fix(fix)
-        .verify(told::verify(error));
+        .verify(words::verify(error));
     Some(finding)
 }
 

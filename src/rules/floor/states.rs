@@ -1,18 +1,17 @@
-//! Pods and workloads that do not work, for a reason that no rule knows.
+//! A pod or a workload does not work, for a reason that no rule knows.
 
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
 use itertools::Itertools;
 
-use super::spoken::Spoken;
-use super::{logged, told};
+use super::remainder::Remainder;
+use super::{logged, words};
 use crate::facts::Facts;
 use crate::facts::container::{PodContainer, containers_of, is_failure};
 use crate::model::{Code, Effect, Finding, Fix, Found, PATIENCE, Pod, Subject, Truth, Workload, clock, condition};
-use crate::observe::graph::Graph;
 use crate::observe::{Course, Observation};
-use crate::rules::pod::commands::recovery;
+use crate::rules::checks::recovery;
 use crate::rules::pod::crash_loop;
 use crate::wording::shell::kubectl;
 use crate::wording::words::some;
@@ -36,42 +35,37 @@ pub const WORKLOAD: Code = Code {
     advice: "List its pods, and describe one that is not ready.",
 };
 
-/// The rules on pods have had their say by then, and slow pulls and starts are over.
+/// After this many seconds, the rules on pods would have fired, and slow pulls and starts are over.
 const LONG_PATIENCE: i64 = 600;
 
-pub fn check<'a>(
-    facts: &Facts<'a>,
-    graph: &Graph<'_, 'a>,
-    observations: &[Observation<'a>],
-    spoken: &Spoken,
-) -> Vec<Finding> {
+pub fn check<'a>(Remainder { facts, graph, observations, reported }: &Remainder<'_, 'a>) -> Vec<Finding> {
     let of_pods = observations
         .iter()
         .filter(|it| it.stands())
         .filter_map(|it| Some((it.pod.filter(|pod| !pod.is_ready())?.origin, it)));
     let of_pods: HashMap<_, _> = of_pods.into_group_map().into_iter().collect();
     let said = |pod: &Found<Pod>| of_pods.get(&pod.origin).map_or(&[][..], Vec::as_slice);
-    let is_unspoken = |pod: &Found<Pod>, owner: &Subject| {
-        !spoken.names(owner)
-            && !spoken.names(&pod.subject())
-            && !spoken.tells_failure_of(&Subject::new("Node", "", &pod.spec.node_name))
+    let is_unreported = |pod: &Found<Pod>, owner: &Subject| {
+        !reported.names(owner)
+            && !reported.names(&pod.subject())
+            && !reported.tells_failure_of(&Subject::node(&pod.spec.node_name))
     };
     let failing = facts.snapshot.pods.iter().filter(|pod| {
         pod.readiness() == Truth::No && fails(facts, pod, said(pod)) || just_crashed(facts, pod).is_some()
     });
-    let failing = failing.map(|pod| (facts.top_owner(pod), pod)).filter(|(owner, pod)| is_unspoken(pod, owner));
+    let failing = failing.map(|pod| (facts.top_owner(pod), pod)).filter(|(owner, pod)| is_unreported(pod, owner));
     let by_owner = failing.sorted_by(|a, b| a.0.cmp(&b.0)).chunk_by(|(owner, _)| owner.clone());
     let of_pods = by_owner.into_iter().map(|(owner, pods)| {
         let pods = pods.map(|(_, pod)| pod).sorted_by_key(|pod| Reverse(said(pod).len())).collect_vec();
         of_pod(facts, &owner, &pods, said(pods[0]))
     });
-    let short = facts.workloads.iter().filter(|it| is_short(facts, it) && !spoken.names(&it.subject()));
+    let short = facts.workloads.iter().filter(|it| is_short(facts, it) && !reported.names(&it.subject()));
     of_pods.chain(short.filter(|it| graph.pods(&it.subject()).is_empty()).map(of_workload)).collect()
 }
 
 /// In a paste that has its log: a container that runs again after a crash, and has not yet outlived that run.
 fn just_crashed<'a>(facts: &Facts, pod: &'a Found<Pod>) -> Option<PodContainer<'a>> {
-    if !pod.metadata.pasted || !pod.is_active() || facts.logs_of(pod.namespace(), pod.name()).is_empty() {
+    if !pod.metadata.pasted || !pod.is_active() || !facts.has_logs(pod) {
         return None;
     }
     containers_of(pod).find(|container| {
@@ -136,7 +130,7 @@ fn of_pod(facts: &Facts, owner: &Subject, pods: &[&Found<Pod>], said: &[&Observa
         _ => (format!("it is {}", pod.status.phase), pod.cite("status.phase")),
     };
     let age = facts.age(pod.metadata.creation_timestamp).filter(|age| *age < PATIENCE);
-    let finding = told::unexplained(&POD, owner, &format!("does not work: {state}"))
+    let finding = words::unexplained(&POD, owner, &format!("does not work: {state}"))
         .since(pod.readiness_changed())
         .details("pods", (owner.kind != "Pod").then(|| some(pods.iter().map(|pod| pod.name()))))
         .details("unknown", age.map(|age| format!("whether it lasts: the pod is only {} old", clock::duration(age))))
@@ -150,7 +144,7 @@ fn of_pod(facts: &Facts, owner: &Subject, pods: &[&Found<Pod>], said: &[&Observa
         .chain(warning)
         .chain(latest)
         .take(1)
-        .fold(finding, |finding, it| told::quoting(finding, it));
+        .fold(finding, |finding, it| words::quoting(finding, it));
     finding
         .fix(Fix::run(
             "Read the pod's state and its last events, and then its log",
@@ -182,7 +176,7 @@ fn of_workload(workload: &Found<Workload>) -> Finding {
     let predicate =
         format!("has {} of {wanted} pods ready, and the input does not show its pods", workload.status.ready_replicas);
     let list = format!("{} get pods -o wide", crate::wording::shell::kubectl_in(workload.namespace()));
-    told::unexplained(&WORKLOAD, &subject, &predicate)
+    words::unexplained(&WORKLOAD, &subject, &predicate)
         .cite(workload.cite_absent("status.readyReplicas"))
         .fix(Fix::run("List its pods, and describe one that is not ready", list))
         .verify(recovery(&subject))

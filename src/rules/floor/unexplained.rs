@@ -1,4 +1,4 @@
-//! Nothing is passed over in silence: recent warnings and errors that are too slight for a finding.
+//! Lists the recent warnings and errors that are too slight for a finding, so that nothing is passed over in silence.
 
 use std::cmp::Reverse;
 
@@ -6,7 +6,7 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::spoken::Spoken;
+use super::reported::Reported;
 use crate::model::Subject;
 use crate::observe::{Course, Level, Novelty, Observation, Source};
 use crate::wording::words::brief;
@@ -21,7 +21,7 @@ pub struct Unexplained {
 }
 
 /// The newest first.
-pub fn list(observations: &[Observation], spoken: &Spoken) -> Vec<Unexplained> {
+pub fn list(observations: &[Observation], reported: &Reported) -> Vec<Unexplained> {
     fn sign<'o>(observation: &'o Observation) -> &'o str {
         if observation.logged.is_some() { "logged error" } else { &observation.label }
     }
@@ -39,7 +39,7 @@ pub fn list(observations: &[Observation], spoken: &Spoken) -> Vec<Unexplained> {
     let signs = observations
         .iter()
         .filter(is_sign)
-        .filter(|it| it.is_bad() && !spoken.covers(it) && !spoken.names(&it.subject));
+        .filter(|it| it.is_bad() && !reported.covers(it) && !reported.names(&it.subject));
     let signs = signs.sorted_by_key(|it| Reverse(it.last)).unique_by(|it| (&it.subject, sign(it)));
     signs
         .map(|it| Unexplained { subject: it.subject.clone(), sign: sign(it).into(), message: brief(&it.message) })

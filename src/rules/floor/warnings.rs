@@ -1,13 +1,13 @@
-//! Warning events that keep coming, and bad conditions that last, on any kind of object.
+//! An object of any kind keeps getting a warning, or a node has a bad condition that lasts.
 
 use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::spoken::Spoken;
-use super::told;
+use super::remainder::Remainder;
+use super::words;
 use crate::facts::Facts;
-use crate::model::{Code, Effect, Finding, Fix, PATIENCE, RECENT, Reason, clock};
+use crate::model::{Code, Effect, Finding, Fix, PATIENCE, RECENT, Reason};
 use crate::observe::{Observation, Source};
 use crate::wording::words::brief;
 
@@ -33,14 +33,14 @@ const ADVICE: [&str; 7] = [
     "TopologyAwareHintsDisabled",
 ];
 
-pub fn check(facts: &Facts, observations: &[Observation], spoken: &Spoken) -> Vec<Finding> {
-    let bad = observations.iter().filter(|it| it.is_bad() && it.stands() && lasts(facts, it) && !spoken.covers(it));
+pub fn check(Remainder { facts, observations, reported, .. }: &Remainder) -> Vec<Finding> {
+    let bad = observations.iter().filter(|it| it.is_bad() && it.stands() && lasts(facts, it) && !reported.covers(it));
     let by_subject = bad.sorted_by_key(|it| (&it.subject, Reverse((it.last, it.count)))).chunk_by(|it| &it.subject);
     by_subject.into_iter().map(|(_, bad)| finding(&bad.unique_by(|it| &it.label).take(3).collect_vec())).collect()
 }
 
 fn lasts(facts: &Facts, observation: &Observation) -> bool {
-    let span = observation.first.zip(observation.last).map(|(first, last)| clock::seconds_between(first, last));
+    let span = observation.span();
     match observation.source {
         Source::Event if ADVICE.contains(&observation.label.as_str()) => false,
         Source::Event if observation.pod.is_some_and(|pod| pod.is_ready()) => false,
@@ -60,15 +60,15 @@ fn lasts(facts: &Facts, observation: &Observation) -> bool {
 fn finding(bad: &[&Observation]) -> Finding {
     let lead = bad[0];
     let is_condition = lead.source == Source::Condition;
-    let predicate = match () {
-        () if is_condition => format!("reports {}", lead.label),
-        () if lead.count > 1 => format!("keeps getting the warning {}", lead.label),
-        () => format!("has the warning {}", lead.label),
+    let predicate = match lead.count {
+        _ if is_condition => format!("reports {}", lead.label),
+        2.. => format!("keeps getting the warning {}", lead.label),
+        _ => format!("has the warning {}", lead.label),
     };
     let advice = "This message is not a known one. Read the object's other events, and then the log of the controller that wrote it";
-    told::quoting(told::unexplained(&CODE, &lead.subject, &predicate), lead)
+    words::quoting(words::unexplained(&CODE, &lead.subject, &predicate), lead)
         .reason(is_condition.then_some(Reason::Condition))
         .details("also", bad[1..].iter().map(|other| format!("{}: {}", other.label, brief(&other.message))))
-        .fix(Fix::run(advice, told::look(lead)))
-        .verify(told::verify(lead))
+        .fix(Fix::run(advice, words::look(lead)))
+        .verify(words::verify(lead))
 }

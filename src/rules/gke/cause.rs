@@ -1,4 +1,4 @@
-//! The cause that a GKE error names, in words, with its remedies.
+//! Puts the cause that a GKE error names into words, with its remedies.
 
 use super::commands;
 use crate::facts::gke::{Failure, cores_per_node, regional_quota, sources};

@@ -1,4 +1,4 @@
-//! gcloud commands with the real project, location, cluster, pool and operation.
+//! Builds gcloud commands with the real project, location, cluster, pool and operation.
 
 use std::cmp::Ordering;
 

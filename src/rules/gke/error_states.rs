@@ -1,4 +1,4 @@
-//! Pools and clusters that GKE reports as broken, each under the one code that explains it.
+//! Reports each pool or cluster that GKE calls broken, under the one code that explains it.
 
 use super::{cluster_error, creation_failed, failed};
 use crate::facts::gke::{Upgrade, sources};

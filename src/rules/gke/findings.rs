@@ -1,4 +1,4 @@
-//! What every finding about an upgrade says: its steps, its nodes, and what the evidence cannot tell.
+//! Builds the parts that every finding about an upgrade has: its steps, its nodes, and what the evidence cannot tell.
 
 use itertools::Itertools;
 

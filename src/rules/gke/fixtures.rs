@@ -1,4 +1,5 @@
-//! Cluster `prod` with its pool `web`, for the tests of the GKE and probe rules. Times are of the capture's day.
+//! Builds the cluster `prod` with its pool `web`, for the tests of the GKE and probe rules. Times are of the capture's
+//! day.
 
 use std::ops::Range;
 

@@ -1,4 +1,4 @@
-//! Upgrade settings that Terraform or GKE will not take.
+//! A pool has upgrade settings that Terraform or GKE will not take.
 
 use super::findings;
 use crate::facts::gke::{RefusedCall, Upgrade, sources};

@@ -1,4 +1,4 @@
-//! The `gke.*` rules. `facts::gke` says what each upgrade did. Each code has its file.
+//! Holds the `gke.*` rules, with one file for each code. `facts::gke` says what each upgrade did.
 
 mod cancelled;
 mod cause;

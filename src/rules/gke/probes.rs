@@ -1,4 +1,4 @@
-//! Which outage in a probe log fits a workload whose nodes were replaced.
+//! Finds the outage in a probe log that fits a workload whose nodes were replaced.
 
 use foldhash::HashSet;
 use itertools::Itertools;
@@ -39,7 +39,7 @@ impl<'a> Probes<'a> {
         };
         Self {
             logs: sources::probes(cluster).into_iter().map(aimed).collect(),
-            snapshots: sources::snapshots(cluster).map(|snapshot| Cluster::new(snapshot, &[])).collect(),
+            snapshots: cluster.snapshots().map(|snapshot| Cluster::new(snapshot, &[])).collect(),
             has_one_load_balancer: cluster.services.iter().filter(|service| service.is_load_balancer()).count() == 1,
         }
     }

@@ -1,4 +1,4 @@
-//! Whether a blue/green upgrade can still be rolled back.
+//! Tells whether a blue/green upgrade can still be rolled back.
 
 use super::{commands, findings};
 use crate::facts::gke::{Outcome, Role, Status, Strategy, Upgrade};

@@ -1,4 +1,4 @@
-//! A version that GKE no longer offers.
+//! Something asks for a version that GKE no longer offers.
 
 use super::{commands, findings};
 use crate::facts::gke::{Offer, RefusedCall, Upgrade, sources};

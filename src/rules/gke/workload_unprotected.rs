@@ -1,4 +1,4 @@
-//! A workload that the replacement of its nodes can take down.
+//! The replacement of a workload's nodes can take it down.
 
 use std::collections::BTreeMap;
 

@@ -42,7 +42,7 @@ pub fn check(lb: &LbService, name: &str, install: &Install) -> Option<Finding> {
         }));
     };
     let (state, field) = state_of(pod);
-    let logs = lb.cluster.logs_of(pod.namespace(), pod.name());
+    let logs = lb.cluster.logs_of_pod(pod);
     let last_words = logs.iter().sorted_by_key(|log| !log.source.previous).find_map(|log| {
         let (number, line) = log.tail.lines().filter(|(_, line)| !line.trim().is_empty()).last()?;
         Some((brief(line), log.tail.cite(number, line)))

@@ -1,4 +1,5 @@
-//! The order of questions: who should serve the Service, is it there and well, what did it say, what would it do.
+//! Asks the questions about a Service in order: who should serve it, is that controller there and well, what did it
+//! say, and what would it do.
 
 use itertools::Itertools;
 

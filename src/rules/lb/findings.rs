@@ -1,4 +1,5 @@
-//! What the family's findings share: their opening, their commands, and roots for causes that stop several Services.
+//! Builds what the family's findings share: their opening, their commands, and the roots of causes that stop several
+//! Services.
 
 use itertools::Itertools;
 use serde_json::{Value, json};

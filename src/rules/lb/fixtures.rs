@@ -1,4 +1,4 @@
-//! Clusters for the family's tests. The Service under test is `web/site`.
+//! Builds clusters for the family's tests. The Service under test is `web/site`.
 
 use crate::model::Finding;
 pub use crate::model::{Confidence, Severity};

@@ -1,4 +1,4 @@
-//! A cluster on a laptop, whose load balancer is a separate program.
+//! The cluster runs on a laptop, where the load balancer is a separate program that has to be started.
 
 use crate::facts::lb::{ControllerInfo, LbService};
 use crate::model::{Code, Confidence, Effect, Finding, Fix, Reason};

@@ -1,7 +1,7 @@
-//! The `lb.*` rules: why a LoadBalancer Service has no address, or has one that cannot be reached.
+//! Holds the `lb.*` rules, which tell why a LoadBalancer Service has no address, or has one that cannot be reached.
 //!
-//! `facts::lb` says who serves a Service, and `platform/` what each of those would do. `diagnose` asks the questions in
-//! order, and each code has its file.
+//! `facts::lb` says who serves a Service, and `platform/` what each of those would do. `diagnose` asks the questions
+//! in order, and each code has its file.
 
 mod class_unclaimed;
 mod controller_unhealthy;

@@ -1,4 +1,4 @@
-//! The Service has an address that the network never hears of.
+//! The Service has an address, and nothing announces it to the network.
 
 use serde_json::Value;
 

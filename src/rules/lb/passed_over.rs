@@ -1,4 +1,4 @@
-//! Why a controller leaves a Service alone, in words, and what would make it take the Service.
+//! Says why a controller leaves a Service alone, and what would make it take the Service.
 
 use super::pool::no_pool::cilium_pool;
 use crate::facts::lb::aws::{NAME, TARGET_TYPE, TYPE};

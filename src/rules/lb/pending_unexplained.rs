@@ -1,4 +1,4 @@
-//! The evidence does not decide.
+//! A Service has no address, and the evidence does not tell why.
 
 use super::platform::Diagnose;
 use crate::facts::lb::{Controller, LbService};

@@ -1,4 +1,5 @@
-//! A Service that was pasted as `describe` output or a table, which leave out fields that decide who serves it.
+//! Judges a Service that was pasted as `describe` output or as a table. These leave out fields that decide who serves
+//! it.
 
 use super::{pending_unexplained, provisioning};
 use crate::facts::lb::LbService;

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::targets::{Selected, templates};
 use crate::facts::ports;
 use crate::model::{Cluster, Code, Effect, Finding, Fix, Found, Port, Service, Severity};
-use crate::rules::pod::commands::recovery;
+use crate::rules::checks::recovery;
 use crate::rules::service::chain;
 use crate::wording::words::{failure, some};
 

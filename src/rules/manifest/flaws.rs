@@ -1,8 +1,9 @@
-//! Labels and selectors as they are written, held against what the API server can decode and accepts.
+//! Checks labels and selectors, as they are written, against what the API server can decode and accepts.
 
 use foldhash::HashMap;
 use serde_json::Value;
 
+use crate::changes::join;
 use crate::model::label_syntax::{key_fault, value_fault};
 
 pub struct Flaw {
@@ -20,10 +21,6 @@ pub struct Flaws<'a> {
 
 const OPERATORS: [&str; 4] = ["In", "NotIn", "Exists", "DoesNotExist"];
 
-pub fn child(path: &str, key: &str) -> String {
-    if path.is_empty() { key.into() } else { format!("{path}.{key}") }
-}
-
 impl<'a> Flaws<'a> {
     pub fn new(non_strings: &'a [(String, String)]) -> Self {
         let non_strings = non_strings.iter().map(|(field, text)| (field.as_str(), text.as_str())).collect();
@@ -37,7 +34,7 @@ impl<'a> Flaws<'a> {
     /// A map of labels: an object's own, or a selector that is a plain map.
     pub fn labels(&mut self, labels: &Value, path: &str) {
         for (key, value) in self.map(labels, path).into_iter().flatten() {
-            let field = child(path, key);
+            let field = join(path, key);
             if matches!(key.as_str(), "matchLabels" | "matchExpressions") && (value.is_object() || value.is_array()) {
                 let advice = match key.as_str() {
                     "matchLabels" => format!("Remove the matchLabels line, and put the labels directly under {path}"),
@@ -55,7 +52,7 @@ impl<'a> Flaws<'a> {
     pub fn selector(&mut self, selector: &Value, path: &str) {
         let mut is_flat = false;
         for (key, value) in self.map(selector, path).into_iter().flatten() {
-            let field = child(path, key);
+            let field = join(path, key);
             match key.as_str() {
                 "matchLabels" => self.labels(value, &field),
                 "matchExpressions" => {
@@ -71,7 +68,7 @@ impl<'a> Flaws<'a> {
                 _ => self.add(
                     &field,
                     format!("the label {key} stands directly under {path}, which takes matchLabels"),
-                    format!("Indent the labels under {}", child(path, "matchLabels")),
+                    format!("Indent the labels under {}", join(path, "matchLabels")),
                 ),
             }
         }
@@ -80,14 +77,14 @@ impl<'a> Flaws<'a> {
     fn expression(&mut self, clause: &Value, path: &str) {
         let Some(fields) = self.map(clause, path).or(clause.is_null().then_some(&*EMPTY)) else { return };
         for key in fields.keys().filter(|key| !["key", "operator", "values"].contains(&key.as_str())) {
-            let field = child(path, key);
+            let field = join(path, key);
             self.add(&field, format!("{field} is not a field of an expression"), "Use key, operator and values");
         }
-        let field = child(path, "key");
+        let field = join(path, "key");
         if let Some(key) = self.text(&clause["key"], &field) {
             self.key(key, &field);
         }
-        let field = child(path, "values");
+        let field = join(path, "values");
         let values = self.list(&clause["values"], &field);
         values.iter().enumerate().for_each(|(index, value)| self.value(value, &format!("{field}[{index}]")));
         match clause["operator"].as_str().unwrap_or_default() {
@@ -104,7 +101,7 @@ impl<'a> Flaws<'a> {
                 self.add(&field, format!("{path} has values, which {operator} does not take"), "Remove the values");
             }
             operator if !OPERATORS.contains(&operator) => self.add(
-                &child(path, "operator"),
+                &join(path, "operator"),
                 format!("{path} has the operator {operator:?}"),
                 "Use In, NotIn, Exists or DoesNotExist, in that letter case",
             ),

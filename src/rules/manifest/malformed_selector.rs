@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::flaws::{Flaws, child};
+use super::flaws::Flaws;
+use crate::changes::join;
 use crate::model::{Code, Effect, Finding, Fix, Found, Manifest, Selector, job_labels, kinds, lenient};
 
 pub const CODE: Code = Code {
@@ -56,8 +57,8 @@ fn flaws(manifest: &Found<Manifest>) -> Flaws<'_> {
     };
     if let Some(template) = template {
         let maps = ["spec.nodeSelector", "metadata.labels"].into_iter().take(if kind == "Pod" { 1 } else { 2 });
-        maps.map(|field| child(template, field)).for_each(|field| flaws.labels(at(&field), &field));
-        for field in ["spec.affinity", "spec.topologySpreadConstraints"].map(|field| child(template, field)) {
+        maps.map(|field| join(template, field)).for_each(|field| flaws.labels(at(&field), &field));
+        for field in ["spec.affinity", "spec.topologySpreadConstraints"].map(|field| join(template, field)) {
             nested_selectors(&mut flaws, at(&field), &field);
         }
     }
@@ -73,8 +74,8 @@ fn nested_selectors(flaws: &mut Flaws, value: &Value, path: &str) {
     }
     for (key, field) in value.as_object().into_iter().flatten() {
         match key.as_str() {
-            "labelSelector" | "podSelector" | "namespaceSelector" => flaws.selector(field, &child(path, key)),
-            _ => nested_selectors(flaws, field, &child(path, key)),
+            "labelSelector" | "podSelector" | "namespaceSelector" => flaws.selector(field, &join(path, key)),
+            _ => nested_selectors(flaws, field, &join(path, key)),
         }
     }
 }

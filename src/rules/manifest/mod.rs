@@ -1,4 +1,4 @@
-//! Manifests before they are applied, and the saved errors of those that were refused.
+//! Checks manifests before they are applied, and reads the saved errors of those that were refused.
 
 mod empty_mid_rollout;
 pub mod flaws;

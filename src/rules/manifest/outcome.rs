@@ -1,4 +1,4 @@
-//! Manifests as kubectl sends them, and the cluster as it would be once they have rolled out.
+//! Reads manifests as kubectl sends them, and works out how the cluster would be once they have rolled out.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! What the findings about refused manifests have in common.
+//! Builds the parts that findings about refused manifests have in common.
 
 use crate::model::{Code, Finding, Severity, Subject};
 use crate::wording::shell::kubectl_in;

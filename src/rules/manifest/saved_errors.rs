@@ -1,4 +1,4 @@
-//! What saved errors of `kubectl apply` and `helm` say about selectors.
+//! A saved error of `kubectl apply` or `helm` shows that an object was refused, most often for its selector.
 
 use std::sync::LazyLock;
 
@@ -7,6 +7,7 @@ use itertools::Itertools;
 use regex::Regex;
 
 use super::malformed_selector;
+use crate::mask::pattern;
 use crate::model::refusal::{self, Refusal};
 use crate::model::{Cluster, Code, Confidence, Effect, Finding, Fix, Labels, Selector, Severity, State, Subject};
 use crate::rules::workload::{selector_empty, selector_immutable, selector_missing, selector_template_mismatch};
@@ -120,8 +121,8 @@ fn value_of<'e>(error: &'e str, prefix: &str) -> &'e str {
 
 /// The pairs of a map, which JSON and Go's syntax write alike. A log line may have escaped the quotes.
 fn pairs(value: &str) -> Labels {
-    static PAIR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#""([^"\\]+)\\*":\\*"([^"\\]*)\\*""#).expect("valid"));
-    PAIR.captures_iter(value).map(|pair| (pair[1].to_string(), pair[2].to_string())).collect()
+    let pair_pattern = pattern!(r#""([^"\\]+)\\*":\\*"([^"\\]*)\\*""#);
+    pair_pattern.captures_iter(value).map(|pair| (pair[1].to_string(), pair[2].to_string())).collect()
 }
 
 #[cfg(test)]

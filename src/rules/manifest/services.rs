@@ -1,4 +1,4 @@
-//! Whether each Service that the manifests touch would still reach pods.
+//! Checks whether each Service that the manifests touch would still reach pods.
 
 use foldhash::HashMap;
 use itertools::Itertools;
@@ -7,10 +7,9 @@ use super::empty_mid_rollout;
 use super::outcome::Preview;
 use super::targets::{Selected, templates};
 use crate::facts::backends::Backends;
+use crate::facts::names::namesake;
 use crate::facts::ports;
-use crate::model::{
-    Cluster, Confidence, Effect, Finding, Fix, Found, PodSpec, Port, Service, Severity, Subject, in_namespace,
-};
+use crate::model::{Cluster, Confidence, Effect, Finding, Fix, Found, PodSpec, Port, Service, Severity, in_namespace};
 use crate::rules::service::declared;
 use crate::rules::service::selector::{self, extra_key, matches_nothing};
 use crate::rules::service::{chain, named_port_missing, no_selector_no_slices};
@@ -44,9 +43,7 @@ pub fn check(outcome: &Preview, after: &Cluster, refusals: &[Finding]) -> Vec<Fi
 pub fn without_selector(outcome: &Preview, after: &Cluster) -> Vec<Finding> {
     let check_one = |service: &Found<Service>| {
         outcome.written(&service.subject()).filter(|_| !Backends::of(outcome.before, service).are_recorded())?;
-        let mut namesakes = ["Deployment", "StatefulSet", "DaemonSet"].into_iter();
-        let workload =
-            namesakes.find_map(|kind| after.workload(&Subject::new(kind, service.namespace(), service.name())))?;
+        let workload = namesake(after, service.namespace(), service.name())?;
         let (spec, labels) = (&workload.template().spec, workload.pod_labels());
         let is_declared =
             |port| ports::declared(spec).any(|it| Some(it.container_port) == ports::resolve(after, spec, port));

@@ -1,4 +1,4 @@
-//! The pods and the templates that a Service selects.
+//! Finds the pods and the templates that a Service selects.
 
 use crate::model::*;
 use crate::rules::service::declared;

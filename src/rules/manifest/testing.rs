@@ -1,4 +1,4 @@
-//! Manifests named `shop/web`, for tests. Labels are written as the inside of a flow map.
+//! Builds manifests named `shop/web`, for tests. Labels are written as the inside of a flow map.
 
 use crate::model::Finding;
 use crate::testing::Dump;

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::scene::Scene;
 use crate::facts::Facts;
 use crate::facts::metrics::alerts::{Firing, firings};
-use crate::model::{Code, Confidence, Detail, Effect, Finding, Fix, RECENT, Severity, State, Subject, clock};
+use crate::model::{Code, Confidence, Detail, Effect, Finding, Fix, RECENT, Severity, Subject, clock};
 use crate::wording::shell::{kubectl, sh};
 use crate::wording::words::{brief, some};
 
@@ -50,11 +50,6 @@ pub fn check(facts: &Facts, findings: &mut [Finding]) -> Vec<Finding> {
         }
     }
     groups.into_values().filter_map(|group| finding(facts, group)).collect()
-}
-
-/// What keeps an input with these findings from being called healthy, to follow "but".
-pub fn doubt(findings: &[Finding]) -> Option<&'static str> {
-    findings.iter().any(|it| it.code == CODE.id && it.state == State::Active).then_some("an alert is firing")
 }
 
 #[derive(Default)]

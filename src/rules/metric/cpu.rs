@@ -1,7 +1,7 @@
 //! A workload or a node has run short of CPU, by itself or through more traffic.
 
 use super::scene::Scene;
-use super::{told, verify};
+use super::{verify, words};
 use crate::facts::metrics::{Measure, Shift, Shifted, Signal};
 use crate::model::{Code, Effect, Event, Finding, Fix, Found, RECENT, Reason, Subject, is_workload};
 use crate::wording::shell::{kubectl, sh};
@@ -28,7 +28,7 @@ pub const TRAFFIC: Code = Code {
 };
 
 const NEARLY_ALL: f64 = 0.8;
-/// In cores.
+/// A rise by this many cores is large.
 const LARGE_RISE: f64 = 0.25;
 
 pub fn check(scene: &Scene) -> Vec<Finding> {
@@ -54,18 +54,18 @@ fn of_workload(scene: &Scene, owner: &Subject) -> Option<Finding> {
     let what = if usage.is_some() { "its use rose" } else { "its throttling rose" };
     let needed = usage.map_or(0.0, |usage| usage.shift.factor() / 2.0).max(1.5);
     let traffic = scene.metrics.traffic(owner, &sign.shift);
-    let requests = traffic.map(told::requests);
+    let requests = traffic.map(words::requests);
     let mut finding = if traffic.is_some_and(|(before, during)| during > needed * before) {
-        told::finding(scene, &TRAFFIC, owner, &format!("short of CPU under more requests: {what}"), lead)
+        words::finding(scene, &TRAFFIC, owner, &format!("short of CPU under more requests: {what}"), lead)
             .details("requests", requests)
             .fix(more_replicas(owner))
     } else {
-        let finding = told::finding(scene, &SATURATED, owner, &format!("short of CPU: {what}"), lead)
+        let finding = words::finding(scene, &SATURATED, owner, &format!("short of CPU: {what}"), lead)
             .rule_out(requests.map(|it| format!("More traffic: its requests went {it}")));
         advised(scene, finding, lead.signal, limit.is_some() || throttling.is_some())
     };
     if let Some(throttling) = throttling.filter(|_| usage.is_some()) {
-        finding = told::showing(finding, throttling);
+        finding = words::showing(finding, throttling);
     }
     // Its Services suffer unless its latency shows that they do not.
     let is_timed = scene.metrics.is_measured(owner, Measure::Latency);
@@ -74,7 +74,7 @@ fn of_workload(scene: &Scene, owner: &Subject) -> Option<Finding> {
     }
     Some(finding.details(
         "limit",
-        usage.zip(limit).filter(|(it, _)| !it.signal.is_share()).map(|(it, limit)| told::amount(it.signal, limit)),
+        usage.zip(limit).filter(|(it, _)| !it.signal.is_share()).map(|(it, limit)| words::amount(it.signal, limit)),
     ))
 }
 
@@ -87,9 +87,9 @@ fn of_node(scene: &Scene, node: &Subject) -> Option<Finding> {
     if usage.shift.during.value < NEARLY_ALL * scene.limit(usage.signal)? {
         return None;
     }
-    let finding = told::finding(scene, &SATURATED, node, "short of CPU: its use rose", usage);
+    let finding = words::finding(scene, &SATURATED, node, "short of CPU: its use rose", usage);
     let finding = match greediest(scene, node, &usage.shift) {
-        Some(pod) => told::showing(finding, pod)
+        Some(pod) => words::showing(finding, pod)
             .related([pod.signal.owner.clone()])
             .detail("rose most", pod.signal.owner.to_string()),
         None => finding,

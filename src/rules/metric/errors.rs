@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::full::Level;
 use super::origin::{self, Calls};
 use super::scene::Scene;
-use super::told;
+use super::words;
 use crate::facts::metrics::{Measure, Shifted};
 use crate::model::{Code, Effect, Finding, Fix, Subject};
 use crate::rules::floor::FAILURES;
@@ -30,8 +30,8 @@ pub fn check(scene: &Scene, calls: &Calls) -> Vec<Finding> {
     let node = origin::shared_node(scene, Measure::ErrorShare, &deepest);
     let of_workloads = failing.iter().map(|errors| {
         let owner = &errors.signal.owner;
-        let mut finding = told::finding(scene, &CODE, owner, "failing more requests: the failures rose", *errors)
-            .fix(told::read_log("Read why they fail", owner))
+        let mut finding = words::finding(scene, &CODE, owner, "failing more requests: the failures rose", *errors)
+            .fix(words::read_log("Read why they fail", owner))
             .perhaps_because_of(
                 scene.graph.callees(owner).into_iter().chain(calls.callees(owner).cloned()).unique(),
                 FAILURES,
@@ -49,7 +49,7 @@ fn steadily_failing(scene: &Scene, owner: &Subject) -> Option<Finding> {
     let mut finding = Level::of_errors(scene, owner)?
         .finding(scene, &CODE, "failing many requests")
         .detail("unknown", "when it began: the series shows no calm time before it")
-        .fix(told::read_log("Read why they fail", owner))
+        .fix(words::read_log("Read why they fail", owner))
         .perhaps_because_of(scene.graph.callees(owner), FAILURES);
     finding.weight.is_unexplained = true;
     Some(finding)
@@ -75,7 +75,7 @@ fn of_node(scene: &Scene, node: &Subject, failing: &[&Subject]) -> Option<Findin
     let names = some(failing.iter().map(|it| &it.name));
     let predicate =
         format!("failing the requests of what runs on it ({names}): the failures of {} rose", first.signal.owner.name);
-    let finding = told::finding(scene, &CODE, node, &predicate, first)
+    let finding = words::finding(scene, &CODE, node, &predicate, first)
         .fix(Fix::run("Look at its conditions and events", kubectl("describe", node)))
         .fix(Fix::run("Keep new pods off it meanwhile", kubectl("cordon", node)));
     Some(finding)

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::scene::Scene;
-use super::told::{self, Shown};
 use super::verify;
+use super::words::{self, Shown};
 use crate::facts::metrics::{Growth, Measure, Signal};
 use crate::facts::volumes::claim_names;
 use crate::model::{Code, Confidence, Effect, Finding, Fix, Reason, Severity, Subject, clock, in_namespace};
@@ -105,10 +105,10 @@ impl<'m, 'a> Filling<'m, 'a> {
 
     fn finding(&self, scene: &Scene, code: &'static Code, what: &str) -> Finding {
         let Self { signal, growth, limit } = *self;
-        let [first, last, all] = [growth.first.value, growth.last.value, limit].map(|it| told::amount(signal, it));
+        let [first, last, all] = [growth.first.value, growth.last.value, limit].map(|it| words::amount(signal, it));
         let values =
             format!("from {first} to {last}{}", if signal.is_share() { String::new() } else { format!(" of {all}") });
-        let place = signal.mount().map_or_else(|| told::extent(scene, signal), |mount| format!(" on {mount}"));
+        let place = signal.mount().map_or_else(|| words::extent(scene, signal), |mount| format!(" on {mount}"));
         let outlook = match self.seconds_left() as i64 {
             0 => "nothing is left".into(),
             left => format!("at that pace the rest lasts {}", clock::duration(left)),
@@ -121,7 +121,7 @@ impl<'m, 'a> Filling<'m, 'a> {
             trouble: (growth.first.time, growth.last.time),
             limit: Some(limit),
         };
-        told::drawing(finding, signal, shown)
+        words::drawing(finding, signal, shown)
             .confidence(Confidence::Likely)
             .value("series", signal.series.title())
             // A date of hours ago would rank it as something that the cluster has been living with.

@@ -1,7 +1,7 @@
 //! A use stands at its limit. One sample can show that, where a shift needs a "before".
 
 use super::scene::Scene;
-use super::told::{self, Shown};
+use super::words::{self, Shown};
 use super::{cpu, filling, verify};
 use crate::facts::metrics::{Measure, STALE, Signal, median_between};
 use crate::model::{Code, Confidence, Effect, Finding, Fix, Reason, Severity, Subject};
@@ -74,19 +74,19 @@ impl<'m, 'a> Level<'m, 'a> {
 
     pub fn finding(&self, scene: &Scene, code: &'static Code, predicate: &str) -> Finding {
         let signal = self.signal;
-        let (value, share) = (told::amount(signal, self.value), (self.share() * 100.0).floor());
+        let (value, share) = (words::amount(signal, self.value), (self.share() * 100.0).floor());
         let values = match signal.measure {
             Measure::Throttling => format!("it is held back in {value} of its periods"),
             Measure::ErrorShare => format!("{value} of them fail"),
             _ if signal.is_share() => format!("it uses {value}"),
-            _ => format!("it uses {value} of {} ({share}%)", told::amount(signal, self.limit)),
+            _ => format!("it uses {value} of {} ({share}%)", words::amount(signal, self.limit)),
         };
-        let place = signal.mount().map_or_else(|| told::extent(scene, signal), |mount| format!(" on {mount}"));
+        let place = signal.mount().map_or_else(|| words::extent(scene, signal), |mount| format!(" on {mount}"));
         let summary = format!("{} is {predicate}: {values}{place}", signal.owner);
         let doubt = self.is_one_sample().then(|| "one sample, which does not show how long it has been so".to_owned());
         let shown =
             Shown { values, times: [self.time; 2], trouble: (self.time - STALE, self.time), limit: Some(self.limit) };
-        told::drawing(Finding::new(code, Severity::Warning, signal.owner.clone(), summary), signal, shown)
+        words::drawing(Finding::new(code, Severity::Warning, signal.owner.clone(), summary), signal, shown)
             .details("seen", doubt)
             .value("series", signal.series.title())
             .value("share", self.share())
@@ -94,7 +94,7 @@ impl<'m, 'a> Level<'m, 'a> {
     }
 }
 
-/// Findings for the owners and resources that `told` has nothing on.
+/// Gives findings only where `is_told` says that no other code covers the owner's resource.
 pub fn check(scene: &Scene, is_told: impl Fn(&Subject, &[&Code]) -> bool) -> Vec<Finding> {
     let of_owner = |owner| {
         let cpu = (!is_told(owner, &[&cpu::SATURATED, &cpu::TRAFFIC])).then(|| of_cpu(scene, owner));

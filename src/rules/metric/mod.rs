@@ -1,4 +1,5 @@
-//! Slowness and load, from series and alerts.
+//! Holds the `metric.*` rules, which find slowness and load in series and alerts. These faults leave every object
+//! looking healthy.
 
 mod alerts;
 mod collected;
@@ -11,19 +12,19 @@ mod packet_loss;
 mod scene;
 mod slow;
 mod state;
+mod target_down;
 #[cfg(test)]
 mod tests;
-mod told;
 mod verify;
+mod words;
 
 use foldhash::HashSet;
 
-pub use self::alerts::doubt;
 use self::origin::Calls;
 use self::scene::Scene;
 use crate::facts::Facts;
 use crate::facts::metrics::Metrics;
-use crate::model::{Code, Finding};
+use crate::model::{Code, Finding, State};
 use crate::observe::Observation;
 use crate::observe::graph::Graph;
 use crate::rules::Verdict;
@@ -39,6 +40,7 @@ pub const CODES: &[&Code] = &[
     &full::VOLUME,
     &errors::CODE,
     &state::CODE,
+    &target_down::CODE,
     &alerts::CODE,
 ];
 
@@ -68,7 +70,7 @@ pub fn check<'a>(facts: &Facts<'a>, observations: &[Observation<'a>], verdict: &
     levels.extend(full);
     verdict.add(located);
     verdict.gaps.extend(scene.gaps());
-    Later { signs: errors::check(&scene, &calls).into_iter().chain(state::check(&scene)).collect(), levels }
+    Later { signs: [errors::check(&scene, &calls), state::check(&scene), target_down::check(&scene)].concat(), levels }
 }
 
 /// Runs after the floor. Failed requests and alerts become proof for a finding on their subject, or else findings.
@@ -86,4 +88,11 @@ pub fn add_unexplained(facts: &Facts, later: Later, findings: &mut Vec<Finding>)
     findings.extend(later.levels);
     let alerts = alerts::check(facts, findings);
     findings.extend(alerts);
+}
+
+/// What keeps an input with these findings from being called healthy, even if they are only notes. It follows "but".
+pub fn doubt(findings: &[Finding]) -> Option<&'static str> {
+    let doubts = [(&alerts::CODE, "an alert is firing"), (&target_down::CODE, "Prometheus cannot scrape a target")];
+    let is_active = |code: &Code| findings.iter().any(|it| it.code == code.id && it.state == State::Active);
+    doubts.into_iter().find(|(code, _)| is_active(code)).map(|(_, doubt)| doubt)
 }

@@ -1,4 +1,5 @@
-//! Where a delay arises, among the workloads that were slow at one time.
+//! Finds where a delay arises, among the workloads that were slow at one time. Its callers are slow too, and must not
+//! be blamed.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -183,5 +184,5 @@ pub fn shared_node(scene: &Scene, measure: Measure, ends: &[&Subject]) -> Option
     let shifted_here = here.iter().filter(|it| it.has_shifted).count();
     let is_cleared = |it: &&Presence| !it.has_shifted && (ends.len() > 1 || ends.contains(&it.owner));
     let is_gathered = shifted_here > 1 && 3 * shifted_here >= 2 * here.len();
-    (is_gathered && elsewhere.iter().any(is_cleared)).then(|| Subject::new("Node", "", node))
+    (is_gathered && elsewhere.iter().any(is_cleared)).then(|| Subject::node(node))
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::scene::Scene;
-use super::told;
+use super::words;
 use crate::facts::metrics::{Measure, Shifted};
 use crate::model::{Code, Effect, Finding, Fix, Reason, Subject};
 use crate::wording::shell::kubectl;
@@ -41,10 +41,10 @@ fn finding(scene: &Scene, worst: Shifted, peers: &[Shifted]) -> Finding {
     let owner = &worst.signal.owner;
     let what = if worst.signal.measure == Measure::Drops { "dropped packets" } else { "TCP retransmissions" };
     let place = if owner.namespace.is_none() { "On the node" } else { "In its pods' network" };
-    let finding = told::finding(scene, &CODE, owner, &format!("losing packets: its {what} rose"), worst)
+    let finding = words::finding(scene, &CODE, owner, &format!("losing packets: its {what} rose"), worst)
         .reason(Reason::PacketLoss)
         .related(peers.iter().map(|peer| peer.signal.owner.clone()))
         .fix(Fix::run(format!("{place}, look for drops and errors"), "ip -s link && tc -s qdisc".into()))
         .fixes((owner.kind == "Node").then(|| Fix::run("Keep new pods off it meanwhile", kubectl("cordon", owner))));
-    peers.iter().rev().take(3).fold(finding, |finding, peer| told::showing(finding, *peer))
+    peers.iter().rev().take(3).fold(finding, |finding, peer| words::showing(finding, *peer))
 }

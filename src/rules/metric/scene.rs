@@ -1,4 +1,4 @@
-//! The signals beside the cluster that they come from.
+//! Gathers what every rule of this family reads: the signals, and the cluster that they come from.
 
 use itertools::Itertools;
 
@@ -83,6 +83,15 @@ impl<'a> Scene<'_, 'a> {
         };
         let replicas = Some(pods.len()).filter(|count| *count > 0).or_else(|| Some(workload?.spec.replicas? as usize));
         Some(if signal.pod_name.is_some() { limit } else { limit * replicas? as f64 })
+    }
+
+    /// The last sample of a series, unless the series ends before its file does.
+    pub fn current_sample(&self, series: &Series) -> Option<Sample> {
+        series
+            .points
+            .last()
+            .copied()
+            .filter(|last| last.time == 0.0 || self.metrics.range(series).1 - last.time <= 60.0)
     }
 
     /// Whether kubectl knows an owner. Some are only a name in the labels of a series.

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::full::Level;
 use super::origin::{self, Calls, Slow};
 use super::scene::Scene;
-use super::{cpu, told};
+use super::{cpu, words};
 use crate::facts::logs::Product;
 use crate::facts::metrics::{Measure, Shifted, step};
 use crate::model::{Code, Confidence, Effect, Finding, Fix, Reason, Severity, Str, Subject, series};
@@ -116,12 +116,12 @@ impl Episode<'_, '_> {
     fn nodes(&self, slow: &Slow) -> Vec<Subject> {
         let of_pods =
             self.scene.metrics.shifts(slow.subject, Measure::Latency).filter_map(|it| it.signal.node).unique();
-        let nodes = of_pods.map(|node| Subject::new("Node", "", node)).collect_vec();
+        let nodes = of_pods.map(Subject::node).collect_vec();
         if nodes.is_empty() { self.scene.graph.nodes(slow.subject) } else { nodes }
     }
 
     fn finding(&self, slow: &Slow) -> Finding {
-        let mut finding = told::finding(self.scene, &CODE, slow.subject, "slow: its latency rose", slow.worst);
+        let mut finding = words::finding(self.scene, &CODE, slow.subject, "slow: its latency rose", slow.worst);
         let shift = slow.worst.shift;
         if shift.goes_on && shift.factor() >= SEVERE && shift.during.value >= 1.0 {
             finding.severity = Severity::Critical;
@@ -151,11 +151,11 @@ impl Episode<'_, '_> {
         let doubt = (!others.is_empty()).then(|| {
             format!("{names}. No call between them shows in the input; by how much and how early each slowed, the delay arises here")
         });
-        let requests = self.scene.metrics.traffic(slow.subject, &slow.worst.shift).map(told::requests);
+        let requests = self.scene.metrics.traffic(slow.subject, &slow.worst.shift).map(words::requests);
         if let Some(surge) = self.surge(slow) {
             let predicate = "slow under more requests: its latency rose";
-            let finding = told::finding(self.scene, &cpu::TRAFFIC, slow.subject, predicate, slow.worst);
-            return told::showing(finding, surge).details("requests", requests).fix(cpu::more_replicas(slow.subject));
+            let finding = words::finding(self.scene, &cpu::TRAFFIC, slow.subject, predicate, slow.worst);
+            return words::showing(finding, surge).details("requests", requests).fix(cpu::more_replicas(slow.subject));
         }
         let silent = origin::silent_dependencies(self.scene, self.calls, &[slow], &self.subjects());
         let silent = (!silent.is_empty()).then(|| {
@@ -202,8 +202,8 @@ impl Episode<'_, '_> {
         let predicate = format!("delaying what {relation} ({names}): the latency of {} rose", ends[0].subject.name);
         let doubt =
             (!others.is_empty()).then(|| format!("in {}, which they call too", some(others.iter().map(|it| &it.name))));
-        let finding = told::finding(self.scene, &CODE, subject, &predicate, ends[0].worst).details("or else", doubt);
-        let finding = ends[1..].iter().take(2).fold(finding, |finding, end| told::showing(finding, end.worst));
+        let finding = words::finding(self.scene, &CODE, subject, &predicate, ends[0].worst).details("or else", doubt);
+        let finding = ends[1..].iter().take(2).fold(finding, |finding, end| words::showing(finding, end.worst));
         Some(self.located(finding.perhaps_because_of([subject.clone()], FAILURES)))
     }
 
@@ -215,7 +215,7 @@ impl Episode<'_, '_> {
                 Fix::run("On the node, look for a queue or a fault in its network", "tc -s qdisc && ip -s link".into())
             }
             "Host" => Fix::advice("Ask whoever runs it, and check the network on the way there"),
-            _ => told::read_log("Look for what its requests wait for", &subject),
+            _ => words::read_log("Look for what its requests wait for", &subject),
         };
         let can_restart = subject.kind == "Deployment" && Product::named_in(&subject.name).is_none();
         let text = "If the log shows no wait, suspect the network of its pods. New pods get a new one, and lose what the old ones hold in memory";

@@ -70,10 +70,7 @@ pub fn check(scene: &Scene) -> Vec<Finding> {
 
 /// What a series says of its object at the end of its file, if that is a failure.
 fn failure(scene: &Scene, series: &Series) -> Option<String> {
-    let last = *series.points.last()?;
-    if last.time > 0.0 && scene.metrics.range(series).1 - last.time > 60.0 {
-        return None;
-    }
+    let last = scene.current_sample(series)?;
     if series.name() == Some("kube_pod_container_status_restarts_total") {
         let restarts = last.value - series.points.iter().find(|it| it.time >= last.time - LOOP.1)?.value;
         return (restarts >= LOOP.0)

@@ -1,12 +1,12 @@
-//! The command that shows a series as it is now.
+//! Builds the command that shows a series as it is now.
 
 use itertools::Itertools;
 
 use super::collected;
 use crate::facts::metrics::{Measure, Method, Signal};
 use crate::mask;
-use crate::model::Subject;
 use crate::model::series::{LEGEND, NAME, Series, UNIT, Written};
+use crate::model::{Subject, is_workload};
 use crate::wording::shell::{self, kubectl_in, sh};
 
 pub fn command(signal: &Signal) -> String {
@@ -30,6 +30,12 @@ pub fn top(subject: &Subject, resource: &str) -> String {
 /// For a series that is no signal.
 pub fn of_series(series: &Series) -> String {
     instant(&format!("{}{{{}}}", series.name().unwrap_or("FILL_IN_METRIC"), matchers(series, None)))
+}
+
+/// Fails while a target is down, or one of the pods that have replaced it.
+pub fn is_up(target: &Series, owner: &Subject) -> String {
+    let workload = is_workload(&owner.kind).then_some(owner.name.as_str());
+    instant(&format!("min(up{{{}}})", matchers(target, workload))) + " | grep -F '=> 1 '"
 }
 
 fn instant(expression: &str) -> String {

@@ -71,7 +71,10 @@ fn advice(fault: &NodeFault) -> &'static str {
         Some(Reason::PodAddresses) => {
             "Free or add pod addresses: enlarge the range or subnet, add a node elsewhere, or clear leaked leases"
         }
-        _ => "Correct what the kubelet reports; `journalctl -u kubelet` on the node has more",
+        _ => {
+            "On the node, search `journalctl -u kubelet` for this message, and repair the part that it \
+                 names. To see all its conditions"
+        }
     }
 }
 
@@ -104,7 +107,7 @@ fn severity(facts: &Facts, fault: &NodeFault, pods: &[&Found<Pod>], down: &HashS
 
 /// `down` is what [`services_down`] gives.
 pub fn explain<'a>(facts: &Facts<'a>, fault: &NodeFault<'a>, down: &HashSet<Subject>) -> Finding {
-    let subject = Subject::new("Node", "", if fault.name.is_empty() { "(unnamed)" } else { fault.name });
+    let subject = Subject::node(if fault.name.is_empty() { "(unnamed)" } else { fault.name });
     let pods = if fault.name.is_empty() { Vec::new() } else { movable_pods(facts, fault.name) };
     let is_down = fault.node.is_some_and(|node| node.is_down());
     let (code, state) = match fault.node {

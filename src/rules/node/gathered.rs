@@ -68,7 +68,7 @@ fn controller(pod: &Found<Pod>) -> (&str, &str, Option<&str>) {
 }
 
 fn finding(facts: &Facts, name: &str, pods: &[&Found<Pod>]) -> Finding {
-    let (subject, owners) = (Subject::new("Node", "", name), pods.iter().map(|pod| facts.top_owner(pod)).collect_vec());
+    let (subject, owners) = (Subject::node(name), pods.iter().map(|pod| facts.top_owner(pod)).collect_vec());
     let summary = format!(
         "{subject} is the only node where {} fail; their pods on other nodes are ready",
         count(owners.len(), "workload")

@@ -1,4 +1,4 @@
-//! The `node.*` rules.
+//! Holds the `node.*` rules, for nodes that fail, are cordoned or cannot be drained.
 
 mod closed_budget;
 mod cordoned;

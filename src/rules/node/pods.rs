@@ -1,4 +1,4 @@
-//! The pods on a node.
+//! Finds the pods that a drain would move off a node.
 
 use crate::facts::control_plane::static_component;
 use crate::model::{Cluster, Found, Pod};

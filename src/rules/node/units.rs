@@ -1,4 +1,4 @@
-//! Words and commands for a systemd unit on a node.
+//! Builds the words and commands for a systemd unit on a node.
 
 use crate::model::{Fix, Unit};
 use crate::wording::shell::{self, sh};
@@ -16,7 +16,11 @@ fn on_host(unit: &Unit, verb: &str) -> String {
 pub fn start(unit: &Unit) -> Fix {
     let text = match unit.active.as_str() {
         "inactive" => format!("If it was not stopped on purpose, start {}", unit.name),
-        _ => format!("Correct what `journalctl -u {}` reports there, and start it again", unit.name),
+        _ => format!(
+            "Read the last error of `journalctl -u {}` there. Repair the flag, file or service that it \
+                 names, and start the unit again",
+            unit.name
+        ),
     };
     Fix::run(text, on_host(unit, "restart"))
 }

@@ -1,4 +1,4 @@
-//! The `object.*` rules: what an object of any kind reports of itself.
+//! Holds the `object.*` rules, which read what an object of any kind reports of itself.
 
 mod api_unavailable;
 mod condition;

@@ -2,15 +2,13 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
 use itertools::Itertools;
-use regex::Regex;
-use serde_json::json;
 
 use crate::facts::volumes::claim_names;
 use crate::mask::pattern;
 use crate::model::*;
+use crate::rules::pod::commands::remove_finalizer;
 use crate::wording::shell::{self, kubectl, kubectl_in, sh};
 use crate::wording::words::{brief, some};
 
@@ -67,12 +65,13 @@ fn finding(object: &AnyObject, cause: &str) -> Finding {
 }
 
 fn namespace(cluster: &Cluster, namespace: &AnyObject) -> Option<Finding> {
-    static GROUP: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"([a-z0-9.-]+)/(v\w+): ").expect("valid"));
+    let group_pattern = pattern!(r"([a-z0-9.-]+)/(v\w+): ");
     let holds = HOLDS.iter().filter_map(|(kind, cause)| Some((condition(namespace.conditions(), kind)?, cause)));
     let holds = holds.filter(|((_, told), _)| told.is_true()).collect_vec();
     let Some(((_, first), cause)) = holds.first() else { return held(namespace, &ClaimUsers::new()) };
-    let apis =
-        GROUP.captures_iter(&first.message).map(|it| Subject::new("APIService", "", &format!("{}.{}", &it[2], &it[1])));
+    let apis = group_pattern
+        .captures_iter(&first.message)
+        .map(|it| Subject::new("APIService", "", &format!("{}.{}", &it[2], &it[1])));
     let apis = apis.collect_vec();
     let fix = match apis.first() {
         Some(api) => {
@@ -123,8 +122,7 @@ fn held<'a>(object: &'a AnyObject, users: &ClaimUsers<'a>) -> Option<Finding> {
             vec![Fix::advice("See what holds the objects that it owns")],
         ),
         _ => {
-            let path = "/metadata/finalizers/0";
-            let patch = json!([{"op": "test", "path": path, "value": first}, {"op": "remove", "path": path}]);
+            let patch = remove_finalizer(first);
             let remove = Fix::run(
                 "Only if that controller is gone for good, remove the finalizer; what it was to clean up stays behind",
                 shell::on_object("patch", object) + &sh!(" --type=json -p {}", patch),

@@ -1,16 +1,18 @@
-//! The pods of one workload that share a diagnosis, and what all their findings have in common.
+//! Groups the pods of one workload that share a diagnosis, and builds what all their findings and fixes have in
+//! common.
 
 use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::commands::node_title;
 use super::commands::with_manager;
-use super::commands::{patch_template, recovery, spec_path};
+use super::commands::{patch_template, spec_path};
 use crate::facts::Facts;
 use crate::facts::container::PodContainer;
 use crate::facts::control_plane::static_component;
 use crate::facts::startup::is_of_unknown_age;
 use crate::model::{Code, Finding, Fix, Found, Labels, Pod, Severity, Subject, Workload};
+use crate::rules::checks::recovery;
 use crate::wording::shell::{self, kubectl_in};
 use crate::wording::words::{count, some};
 
@@ -39,8 +41,7 @@ pub struct Affected<'c, 'a> {
 
 impl<'c, 'a> Affected<'c, 'a> {
     pub fn new(facts: &'c Facts<'a>, pods: &'c [&'a Found<Pod>]) -> Option<Self> {
-        let has_logs = |pod: &Found<Pod>| !facts.logs_of(pod.namespace(), pod.name()).is_empty();
-        let rank = |pod: &&&Found<Pod>| (!pod.is_ready(), has_logs(pod), pod.metadata.creation_timestamp);
+        let rank = |pod: &&&Found<Pod>| (!pod.is_ready(), facts.has_logs(pod), pod.metadata.creation_timestamp);
         let pod = *pods.iter().rev().max_by_key(rank)?;
         let subject = facts.top_owner(pods.first()?);
         let workload = facts.workload(&subject);
@@ -105,7 +106,7 @@ impl<'c, 'a> Affected<'c, 'a> {
 
     pub fn nodes(&self) -> Vec<Subject> {
         let names = self.pods.iter().map(|pod| &pod.spec.node_name).filter(|name| !name.is_empty());
-        names.unique().map(|name| Subject::new("Node", "", name)).collect()
+        names.unique().map(|name| Subject::node(name)).collect()
     }
 
     /// `kubectl -n NS delete pod/a pod/b`, for as many of the pods that are not ready as fit a command line.

@@ -1,4 +1,5 @@
-//! Why a container keeps ending or is not ready: its probe, its process, or something that it calls.
+//! Finds why a container keeps ending or is not ready: its probe, its own process, or something that it calls. Several
+//! rules ask this, so that they give the same reason.
 
 use super::affected::Affected;
 use super::port_in_use;
@@ -29,7 +30,7 @@ pub enum Cause<'c, 'a> {
 }
 
 impl<'c, 'a> Cause<'c, 'a> {
-    /// `check` is the probe that kills it or keeps it from being ready. What is proven stands before what is inferred.
+    /// `check` is the probe that kills it or keeps it from being ready. Proven causes are tried before inferred ones.
     pub fn find(affected: &Affected<'c, 'a>, container: &PodContainer<'a>, check: Option<&ProbeState<'a>>) -> Self {
         let facts = affected.facts;
         let fault = check.and_then(|check| Some((check, check.fault(facts)?)));

@@ -1,10 +1,10 @@
-//! Commands and words that the findings of several families share.
+//! Builds the commands and words that the findings of several families share.
 
 use serde_json::{Value, json};
 
 use crate::facts::manager::Manager;
 use crate::model::{Meta, Pod, Subject};
-pub use crate::rules::checks::recovery;
+
 use crate::wording::shell::{self, sh};
 
 /// The keys that lead from a workload to its pods' spec.
@@ -37,4 +37,10 @@ pub fn with_manager(text: String, object: Option<&Meta>) -> String {
         Some(manager) => format!("{text}. Change it in {} too, or the change will be undone", manager.source),
         None => text,
     }
+}
+
+/// The JSON patch that removes an object's first finalizer. It fails if that is no longer `name`.
+pub fn remove_finalizer(name: &str) -> Value {
+    let path = "/metadata/finalizers/0";
+    json!([{"op": "test", "path": path, "value": name}, {"op": "remove", "path": path}])
 }

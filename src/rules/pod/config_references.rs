@@ -1,4 +1,4 @@
-//! The places in a pod spec that name a ConfigMap or a Secret.
+//! Lists the places in a pod spec that name a ConfigMap or a Secret, with the path that a patch needs.
 
 use crate::model::{Named, PodSpec};
 

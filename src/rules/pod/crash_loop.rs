@@ -55,9 +55,11 @@ fn explain(affected: &Affected) -> Option<Finding> {
         (Some(check), _) => {
             read_log(format!("Read why {} stops passing its {} probe", container.name_in_text(), check.kind.name()))
         }
-        _ if container.exit().is_some_and(|exit| exit.reason == "StartError") && message.is_some() => {
-            Fix::advice("Correct what the runtime's message names. The container has never run, so it has no log")
-        }
+        _ if container.exit().is_some_and(|exit| exit.reason == "StartError") && message.is_some() => Fix::advice(
+            "If the runtime's message names a path or a setting, change it in the container's command, mounts or \
+                 securityContext. If not, read the runtime's journal on the node. The container has never run, so it \
+                 has no log",
+        ),
         (None, None) if message.is_none() => read_log("Read why it ends; the input has no log of that run".into()),
         _ => read_log(logs::NOT_KNOWN.into()),
     };

@@ -1,4 +1,4 @@
-//! The volume that a message about a file is about, and how to make it usable.
+//! Finds the volume that a message about a file is about, and the fix that makes it usable.
 
 use serde_json::json;
 

@@ -117,7 +117,7 @@ fn explain(affected: &Affected) -> Option<Finding> {
     let name = &pod.spec.node_name;
     let conditions = affected.facts.node(name).into_iter().flat_map(|node| &node.status.conditions);
     let is_over = !conditions.into_iter().any(|it| it.r#type.ends_with("Pressure") && it.is_true());
-    let subject = Subject::new("Node", "", name);
+    let subject = Subject::node(name);
     let root = Finding::new(
         &SHARED,
         Severity::Info,

@@ -63,7 +63,8 @@ fn explain(affected: &Affected) -> Option<Finding> {
             .finding(&CODE, format!("was turned away by {}: {}", node_title(pod), pod.status.reason))
             .reason(reason(&pod.status.reason))
             .fix(Fix::run(
-                "Correct what the message names, or remove nodeName if the spec sets it; then clear the record",
+                "Give the node what the message says it lacks, or remove nodeName so that the scheduler picks \
+                 a node that fits. Then delete the failed pods",
                 affected.delete_pods(),
             )),
         Some((container, exit)) => {

@@ -1,4 +1,4 @@
-//! The API server denies a process a request: the right that it lacks, and how to grant it.
+//! Explains a request that the API server denies a process: the right that it lacks, and how to grant it.
 
 use serde_json::json;
 

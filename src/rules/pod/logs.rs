@@ -1,4 +1,4 @@
-//! The lines of a container's log that say why it fails.
+//! Picks the lines of a container's log that a finding quotes.
 
 use itertools::Itertools;
 

@@ -6,12 +6,12 @@ use super::log_errors::CODE;
 use super::{forbidden, process};
 use crate::facts::Facts;
 use crate::facts::logs::{self, Complaint, Line, Product, Sign};
-use crate::model::{Confidence, Finding, Fix, Found, Log, Pod, Reason, Severity, Subject, find};
+use crate::model::{Confidence, Finding, Fix, Found, Log, Pod, Reason, Severity, Subject};
 use crate::wording::shell::kubectl;
 use crate::wording::words::brief;
 
 pub fn check(facts: &Facts, too_new: &[&Found<Pod>]) -> Vec<Finding> {
-    let is_lone = |log: &&Log| match find(&facts.snapshot.pods, "Pod", &log.source.namespace, &log.source.pod) {
+    let is_lone = |log: &&Log| match facts.pod(&log.source.namespace, &log.source.pod) {
         Some(pod) => {
             let is_unsettled = || pod.statuses().next().is_none() || too_new.iter().any(|it| it.origin == pod.origin);
             !pod.known.is_all() && !pod.is_ready() && pod.status.phase != "Succeeded" && is_unsettled()

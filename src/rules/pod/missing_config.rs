@@ -1,19 +1,17 @@
 //! A pod refers to a ConfigMap, a Secret or a key that does not exist.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use serde_json::json;
 
 use super::affected::Affected;
-use super::commands::recovery;
 use super::config_references::{ConfigReference, references};
 use super::{Rule, SETTLED, is_older_than, last_warning};
 use crate::facts::container::containers_of;
 use crate::facts::names::near_miss;
 use crate::facts::startup::awaits_sandbox;
+use crate::mask::pattern;
 use crate::model::similar;
 use crate::model::{Cluster, Code, Effect, Evidence, Finding, Fix, Found, Pod, Reason, Severity, Subject};
+use crate::rules::checks::recovery;
 use crate::wording::shell::{self, kubectl_in, sh};
 use crate::wording::words::some;
 
@@ -52,15 +50,12 @@ struct Missing {
 }
 
 fn parse(message: &str) -> Option<Missing> {
-    static FORMS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
-        [
-            r#"(?<kind>configmap|secret)s? \\?"(?<name>[^"\\]+)\\?" not found"#,
-            r"(?i)couldn't find key (?<key>\S+) in (?<kind>ConfigMap|Secret) [^/\s]+/(?<name>\S+)",
-            r"references non-existent (?<kind>config|secret) key: (?<key>\S+)",
-        ]
-        .map(|form| Regex::new(form).expect("valid"))
-    });
-    let parts = FORMS.iter().find_map(|form| form.captures(message))?;
+    let forms = [
+        pattern!(r#"(?<kind>configmap|secret)s? \\?"(?<name>[^"\\]+)\\?" not found"#),
+        pattern!(r"(?i)couldn't find key (?<key>\S+) in (?<kind>ConfigMap|Secret) [^/\s]+/(?<name>\S+)"),
+        pattern!(r"references non-existent (?<kind>config|secret) key: (?<key>\S+)"),
+    ];
+    let parts = forms.iter().find_map(|form| form.captures(message))?;
     let part = |name| parts.name(name).map(|part| part.as_str().to_string());
     let kind = if parts["kind"].eq_ignore_ascii_case("secret") { "Secret" } else { "ConfigMap" };
     let namespace = message.split_once(" in the namespace ").and_then(|(_, rest)| rest.split_once(" with error"));

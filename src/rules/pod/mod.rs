@@ -1,4 +1,5 @@
-//! The `pod.*` rules. Each unhealthy pod gets one diagnosis, and a workload one finding for all pods that share it.
+//! Holds the `pod.*` rules. Each unhealthy pod gets one diagnosis, and a workload gets one finding for all pods that
+//! share it.
 
 pub mod affected;
 mod cause;
@@ -104,7 +105,7 @@ pub fn check(facts: &Facts, verdict: &mut Verdict) {
     let mut found = each(&Vec::from_iter(groups), |((_, rule), pods), verdict| {
         let finding = Affected::new(facts, pods).and_then(|affected| (RULES[*rule].explain)(&affected));
         let wants_logs = finding.as_ref().is_some_and(|finding| finding.code == crash_loop::CODE.id);
-        if wants_logs && pods.iter().all(|pod| facts.logs_of(pod.namespace(), pod.name()).is_empty()) {
+        if wants_logs && pods.iter().all(|pod| !facts.has_logs(pod)) {
             verdict.gap(Gap::new("logs of crashing containers", "not collected"));
         }
         verdict.add(finding);
@@ -126,9 +127,8 @@ fn diagnose<'a>(facts: &Facts<'a>, pod: &'a Found<Pod>) -> Option<usize> {
         // Only the first rule is about deleted pods.
         return (RULES[0].applies)(facts, pod).then_some(0);
     }
-    let is_untroubled = pod.is_ready()
-        && pod.statuses().all(|(_, _, status)| status.restart_count == 0)
-        && facts.logs_of(pod.namespace(), pod.name()).is_empty();
+    let is_untroubled =
+        pod.is_ready() && pod.statuses().all(|(_, _, status)| status.restart_count == 0) && !facts.has_logs(pod);
     if is_untroubled || pod.status.phase == "Succeeded" || !pod.is_finished() && is_on_silent_node(facts, pod) {
         return None;
     }

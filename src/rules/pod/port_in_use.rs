@@ -1,4 +1,4 @@
-//! A process finds its port taken, and what takes it.
+//! Finds what holds the port that a process could not open.
 
 use itertools::Itertools;
 

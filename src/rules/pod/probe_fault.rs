@@ -1,4 +1,4 @@
-//! A probe that is itself at fault: its reason, its proof, and the change that mends it.
+//! Explains a probe that is itself at fault, with its reason, its proof, and the change that mends it.
 
 use itertools::Itertools;
 use serde_json::{Value, json};

@@ -1,4 +1,4 @@
-//! A probe in words.
+//! Puts a probe into words.
 
 use crate::facts::probes::Handler;
 use crate::model::Probe;

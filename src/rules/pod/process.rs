@@ -1,4 +1,4 @@
-//! A process that says what is wrong with it: the reason, and what to do about it.
+//! Turns a process's own complaint into a reason and a fix.
 
 use itertools::Itertools;
 

@@ -1,4 +1,4 @@
-//! The revision that cut a container's memory limit.
+//! Finds the revision that cut a container's memory limit.
 
 use itertools::Itertools;
 

@@ -1,4 +1,4 @@
-//! What a pod rule is, and the questions that several of them ask.
+//! Defines a pod rule, and the questions that several of them ask.
 
 use super::affected::Affected;
 use crate::facts::Facts;
@@ -17,7 +17,7 @@ pub fn is_on_down_node(cluster: &Cluster, pod: &Pod) -> bool {
     cluster.node(&pod.spec.node_name).is_some_and(|node| node.is_down())
 }
 
-/// Or may be, by all that a paste shows.
+/// Whether a pod is at least this old. One whose age a paste does not show counts as old enough.
 pub fn is_older_than(cluster: &Cluster, pod: &Found<Pod>, seconds: i64) -> bool {
     cluster.age(pod.metadata.creation_timestamp).is_some_and(|age| age >= seconds) || is_of_unknown_age(cluster, pod)
 }

@@ -1,4 +1,4 @@
-//! A memory limit that is too low for a container to start at all.
+//! Explains a memory limit that is too low for a container to start at all.
 
 use serde_json::json;
 

@@ -1,10 +1,11 @@
-//! The command that shows whether a container has stopped being restarted.
+//! Builds the command that shows whether a container has stopped being restarted.
 //!
 //! A rollout's status is not enough, because such a pod is often ready between two kills.
 
 use super::affected::Affected;
 use crate::facts::container::PodContainer;
 use crate::model::Finding;
+use crate::model::kinds::rolls_out;
 use crate::wording::shell::{kubectl, kubectl_in, sh};
 
 /// Nobody waits longer than this many seconds for a command.
@@ -34,7 +35,7 @@ pub fn verify(affected: &Affected, container: Option<&PodContainer>, allowance: 
         return finding.verify(format!("{here} get {pods}"));
     }
     let ready = match subject.kind.as_str() {
-        "Deployment" | "StatefulSet" | "DaemonSet" => kubectl("rollout status", subject),
+        kind if rolls_out(kind) => kubectl("rollout status", subject),
         _ => format!("{here} wait --for=condition=Ready {pods}"),
     };
     let list = if container.is_some_and(PodContainer::is_init) { "initContainerStatuses" } else { "containerStatuses" };

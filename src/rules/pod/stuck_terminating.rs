@@ -1,7 +1,7 @@
 //! A deleted pod does not go away.
 
 use super::affected::Affected;
-use super::commands::node_title;
+use super::commands::{node_title, remove_finalizer};
 use super::{Rule, is_on_down_node, last_warning};
 use crate::model::{Code, Effect, Finding, Fix, Reason, Severity, condition};
 use crate::wording::shell::{self, kubectl};
@@ -51,9 +51,7 @@ fn explain(affected: &Affected) -> Option<Finding> {
             force("Once its containers have stopped on the node, force the deletion".into()),
         )
     } else {
-        let path = "/metadata/finalizers/0";
-        let steps =
-            serde_json::json!([{"op": "test", "path": path, "value": finalizers[0]}, {"op": "remove", "path": path}]);
+        let steps = remove_finalizer(&finalizers[0]);
         let text =
             format!("Repair the controller of {}. Only if it is gone for good, skip its clean-up", finalizers[0]);
         (

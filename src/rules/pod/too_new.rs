@@ -1,4 +1,4 @@
-//! Pasted pods that fail, but not for long enough that a rule would say so.
+//! Finds the pasted pods that fail, but not for long enough that a rule would say so.
 
 use super::is_on_down_node;
 use crate::facts::Facts;

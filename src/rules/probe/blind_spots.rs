@@ -1,4 +1,4 @@
-//! What a probe log cannot show.
+//! A probe log has blind spots, so it cannot prove that there was no downtime.
 
 use itertools::Itertools;
 

@@ -1,4 +1,4 @@
-//! The `probe.*` rules: what an availability log shows, and what it cannot.
+//! Holds the `probe.*` rules, which tell what an availability log shows and what it cannot.
 
 mod blind_spots;
 mod outage;

@@ -23,7 +23,7 @@ const REFUSALS: [(&str, &str); 6] = [
     ("UnparseableSchedule", "Correct the schedule"),
     ("InvalidSchedule", "Correct the schedule"),
     ("UnknownTimeZone", "Correct the time zone"),
-    ("FailedCreate", "Correct what the API server's refusal names"),
+    ("FailedCreate", "Change the Job template as the API server's message asks, or raise the quota if it names one"),
 ];
 
 pub fn check(cluster: &Cluster, cron: &Found<Workload>) -> Option<Finding> {

@@ -1,4 +1,4 @@
-//! The `rollout.*` rules: new pods or Jobs that should have come, and have not.
+//! Holds the `rollout.*` rules, for new pods or Jobs that should have come and have not.
 
 mod cron_blocked;
 mod paused;

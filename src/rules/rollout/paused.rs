@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::model::*;
-use crate::rules::pod::commands::recovery;
+use crate::rules::checks::recovery;
 use crate::wording::shell::kubectl;
 use crate::wording::words::count;
 

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::model::*;
-use crate::rules::pod::commands::recovery;
+use crate::rules::checks::recovery;
 use crate::wording::shell::kubectl;
 use crate::wording::words::count;
 
@@ -31,7 +31,7 @@ pub fn check(cluster: &Cluster, deployment: &Found<Workload>) -> Option<Finding>
         _ => format!("{ready} of {} are ready", count(wanted as usize, "pod")),
     };
     let waiting = cluster.pods_of_workload(deployment).into_iter().filter(|pod| !pod.is_ready());
-    let nodes = waiting.map(|pod| Subject::new("Node", "", &pod.spec.node_name)).unique();
+    let nodes = waiting.map(|pod| Subject::node(&pod.spec.node_name)).unique();
     let finding = Finding::new(
         &CODE,
         Severity::Warning,

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use crate::facts::ingress::ControllerPod;
+use crate::model::json::items;
 use crate::model::*;
 use crate::wording::shell::{kubectl, sh};
 
@@ -23,8 +24,7 @@ const PATH: &str = "service.beta.kubernetes.io/azure-load-balancer-health-probe-
 pub fn check(cluster: &Cluster, ingresses: &[&Found<Other>], controllers: &[ControllerPod]) -> Vec<Finding> {
     let takes_any_host = |ingress: &&Found<Other>| {
         let spec = &ingress.body["spec"];
-        spec["defaultBackend"].is_object()
-            || spec["rules"].as_array().into_iter().flatten().any(|rule| rule["host"].is_null())
+        spec["defaultBackend"].is_object() || items(&spec["rules"]).iter().any(|rule| rule["host"].is_null())
     };
     let is_azure = cluster.nodes.iter().any(|node| node.spec.provider_id.starts_with("azure://"));
     if !is_azure || cluster.minor_version().is_some_and(|minor| minor < 24) || ingresses.iter().any(takes_any_host) {

@@ -52,10 +52,10 @@ pub fn check(cluster: &Cluster, route: &Found<Other>, backends: &[BackendRef], t
     let Some(first) = faults.iter().min_by_key(|fault| fault.may_work) else { return };
     let subject = route.subject();
     let is_new = cluster.age(route.metadata.creation_timestamp).is_some_and(|age| age < PATIENCE);
-    let (severity, confidence) = match () {
-        () if is_new => (Severity::Info, Confidence::Likely),
-        () if first.may_work => (Severity::Warning, Confidence::Likely),
-        () => (Severity::Critical, Confidence::Confirmed),
+    let (severity, confidence) = match (is_new, first.may_work) {
+        (true, _) => (Severity::Info, Confidence::Likely),
+        (false, true) => (Severity::Warning, Confidence::Likely),
+        (false, false) => (Severity::Critical, Confidence::Confirmed),
     };
     let fix = |fault: &Fault| match fault.correction.as_ref().filter(|_| tense == Tense::Now) {
         Some((field, value)) => {

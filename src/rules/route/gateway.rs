@@ -1,4 +1,4 @@
-//! What the Gateway API's conditions say of Gateways and routes.
+//! The Gateway API's conditions say that a Gateway or a route does not work.
 
 use serde_json::Value;
 
@@ -86,7 +86,11 @@ fn finding(
         .value("condition", &told.r#type)
         .value("condition_reason", &told.reason)
         .cite(object.cite(format!("{field}.reason")))
-        .fix(Fix::advice(advice.map_or("Correct what the controller's message names", |(_, advice)| advice)))
+        .fix(Fix::advice(advice.map_or(
+            "Change the field, or create the object, that the message names. If it names none, read the \
+                 log of the Gateway's controller",
+            |(_, advice)| advice,
+        )))
         .verify(checks::shows(&subject, &format!("{{.{field}.status}}"), "True"))
 }
 

@@ -1,13 +1,12 @@
 //! Google's load balancer finds a backend of an Ingress unhealthy.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use itertools::Itertools;
-use regex::Regex;
 use serde_json::json;
 
 use crate::facts::routes;
+use crate::mask::pattern;
 use crate::model::*;
 use crate::wording::shell::{kubectl, kubectl_in, sh};
 
@@ -53,11 +52,10 @@ fn is_backend_of(backend: &str, service: &Found<Service>, port: &ServicePort) ->
 
 /// The path and the status of the last health check in a pod's access log.
 fn last_check<'a>(cluster: &Cluster<'a>, pod: &Found<Pod>) -> Option<(&'a str, &'a str, Evidence)> {
-    static REQUEST: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"GET (\S+) HTTP/[\d.]+\\?"? (\d{3})\b"#).expect("valid"));
-    cluster.snapshot.logs_of(pod.namespace(), pod.name()).iter().filter(|log| !log.source.previous).find_map(|log| {
+    let request_pattern = pattern!(r#"GET (\S+) HTTP/[\d.]+\\?"? (\d{3})\b"#);
+    cluster.logs_of_pod(pod).iter().filter(|log| !log.source.previous).find_map(|log| {
         let (number, line) = log.lines().filter(|(_, line)| line.contains("GoogleHC/")).last()?;
-        let (_, [path, status]) = REQUEST.captures(line)?.extract();
+        let (_, [path, status]) = request_pattern.captures(line)?.extract();
         Some((path, status, log.tail.cite(number, line)))
     })
 }

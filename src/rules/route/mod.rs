@@ -1,4 +1,4 @@
-//! The `route.*` rules: Ingresses and the Gateway API.
+//! Holds the `route.*` rules, for Ingresses and the Gateway API.
 
 mod azure_probe;
 pub mod backend_missing;

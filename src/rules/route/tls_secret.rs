@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use regex::Regex;
 
 use crate::facts::ingress::{ControllerPod, log_lines};
+use crate::mask::pattern;
 use crate::model::*;
 use crate::wording::shell::{self, kubectl, kubectl_in, sh};
 
@@ -49,11 +50,11 @@ pub fn check(cluster: &Cluster, ingresses: &[&Found<Other>], controllers: &[Cont
 
 /// For each `NAMESPACE/NAME` in lines about Secrets, the last such line if it says that the Secret is missing.
 fn last_log_lines<'a>(cluster: &Cluster<'a>, controllers: &[ControllerPod]) -> HashMap<&'a str, Option<Evidence>> {
-    static KEY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[a-z0-9-]+/[a-z0-9.-]*[a-z0-9]").expect("valid"));
+    let key_pattern = pattern!(r"[a-z0-9-]+/[a-z0-9.-]*[a-z0-9]");
     let mut last = HashMap::default();
     for (line, cited) in log_lines(cluster, controllers, &["ecret", "ertificate"]) {
         let proof = MISSING.is_match(line).then_some(cited);
-        last.extend(KEY.find_iter(line).map(|key| (key.as_str(), proof.clone())));
+        last.extend(key_pattern.find_iter(line).map(|key| (key.as_str(), proof.clone())));
     }
     last
 }

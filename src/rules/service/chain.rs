@@ -1,4 +1,4 @@
-//! What the `service.*` rules say and advise alike.
+//! Builds the words, links and commands that the `service.*` rules share.
 
 use itertools::Itertools;
 use serde_json::json;
@@ -29,7 +29,7 @@ impl<'a> Chain<'_, 'a> {
         let describe = sh!(" describe pods -l {}", self.service.spec.selector);
         finding
             .because_of(self.owners(), Effect::NO_PODS)
-            .because_of(nodes.unique().map(|node| Subject::new("Node", "", node)), &[Effect::NodeDown])
+            .because_of(nodes.unique().map(Subject::node), &[Effect::NodeDown])
             .rule_out([format!(
                 "the selector: it matches {}",
                 count(self.pods.len().max(self.backends.list.len()), "pod")

@@ -1,4 +1,4 @@
-//! The ports that a pod declares, as findings show them.
+//! Puts the ports that a pod declares into words.
 
 use crate::facts::ports::declared;
 use crate::model::{ContainerPort, PodSpec};

@@ -1,9 +1,12 @@
+//! A Service's pods listen on 127.0.0.1 only.
+
 use itertools::Itertools;
 use serde_json::json;
 
 use super::chain::{Chain, with_clients};
 use crate::facts::ports::{self, PortFault};
 use crate::mask::pattern;
+use crate::model::kinds::rolls_out;
 use crate::model::{Code, Confidence, Effect, Finding, Fix, Reason, Severity, Subject};
 use crate::rules::checks;
 use crate::rules::pod::commands::with_manager;
@@ -18,14 +21,10 @@ pub const CODE: Code = Code {
     advice: "Make the server listen on 0.0.0.0.",
 };
 
-/// The kinds that replace their ready pods when the template changes.
-const ROLL_OUT: [&str; 3] = ["Deployment", "StatefulSet", "DaemonSet"];
-
 pub fn check(chain: &Chain) -> Option<Finding> {
     let (cluster, service) = (chain.cluster, chain.service);
-    let has_logs =
-        |pod: &&crate::model::Found<crate::model::Pod>| !cluster.logs_of(pod.namespace(), pod.name()).is_empty();
-    let pod = chain.ready_pods().find(has_logs).or(chain.ready_pods().next())?;
+
+    let pod = chain.ready_pods().find(|pod| cluster.has_logs(pod)).or(chain.ready_pods().next())?;
     let (port, proof) = service.spec.ports.iter().find_map(|port| match ports::fault(cluster, service, port, pod) {
         Some(PortFault::Loopback(proof)) => Some((port, proof)),
         _ => None,
@@ -57,7 +56,7 @@ pub fn check(chain: &Chain) -> Option<Finding> {
         .related([owner.clone()]);
     let mut finding = chain.verify_port(finding, port);
     // The old pod answers until the rollout has replaced it.
-    if ROLL_OUT.contains(&owner.kind.as_str()) {
+    if rolls_out(&owner.kind) {
         finding.verify = vec![format!("{} && {}", checks::recovery(&owner), finding.verify.join(" && "))];
     }
     Some(with_clients(finding, &failing))
@@ -65,7 +64,7 @@ pub fn check(chain: &Chain) -> Option<Finding> {
 
 /// Rewrites the argument that gives the address, if the container with this port has exactly one such.
 fn by_argument(chain: &Chain, owner: &Subject, port: u32) -> Option<Fix> {
-    let workload = chain.cluster.workload(owner).filter(|it| ROLL_OUT.contains(&it.kind.as_str()))?;
+    let workload = chain.cluster.workload(owner).filter(|it| rolls_out(&it.kind))?;
     let mut containers = workload.template().spec.containers.iter().enumerate();
     let (container, spec) = containers.find(|(_, it)| it.ports.iter().any(|it| it.container_port == port))?;
     let flag = pattern!(r"^(--?(host|bind|listen|addr)[\w-]*|-b)$");

@@ -1,4 +1,4 @@
-//! Why a Service has no endpoints, or sends traffic to the wrong place.
+//! Finds why a Service has no endpoints, or sends traffic to the wrong place.
 //!
 //! The chain is walked in order: selector, pods, endpoints, their conditions, and ports last.
 

@@ -1,3 +1,5 @@
+//! A Service targets a port name that its pods do not declare.
+
 use itertools::Itertools;
 use serde_json::json;
 
@@ -5,6 +7,7 @@ use super::chain::Chain;
 use super::declared;
 use crate::facts::backends::Source;
 use crate::facts::ports;
+use crate::model::kinds::rolls_out;
 use crate::model::{
     Code, ContainerPort, Effect, EndpointPort, Finding, Fix, Found, Pod, Port, Reason, ServicePort, Severity, find,
     similar,
@@ -162,12 +165,7 @@ fn declare(chain: &Chain, pod: &Found<Pod>, port: &ServicePort) -> Fix {
         "Declare the name \"{}\" on the port that the container listens on. This restarts the pods.",
         port.target()
     );
-    match pod
-        .spec
-        .containers
-        .first()
-        .filter(|_| matches!(owner.kind.as_str(), "Deployment" | "StatefulSet" | "DaemonSet"))
-    {
+    match pod.spec.containers.first().filter(|_| rolls_out(&owner.kind)) {
         Some(container) => Fix::run(
             text,
             shell::patch(

@@ -1,3 +1,5 @@
+//! Network policies admit no traffic to a Service's pods.
+
 use itertools::Itertools;
 
 use super::chain::{Chain, with_clients};

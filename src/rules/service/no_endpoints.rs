@@ -1,3 +1,5 @@
+//! A Service has no ready endpoints, and the input does not show why.
+
 use super::chain::Chain;
 use crate::facts::names::nearby;
 use crate::model::{Code, Effect, Finding, Fix, Severity, label_names};

@@ -1,3 +1,5 @@
+//! A Service's workload has no pods.
+
 use super::chain::{Chain, with_clients};
 use crate::facts::logs::Harm;
 use crate::facts::scaling;

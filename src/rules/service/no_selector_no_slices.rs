@@ -1,3 +1,5 @@
+//! A Service has no selector, and nobody wrote its endpoints.
+
 use super::chain::Chain;
 use super::selector;
 use crate::model::{Code, Confidence, Effect, Finding, Fix, Severity};

@@ -1,3 +1,5 @@
+//! A Service's pods are there, and none is ready.
+
 use super::chain::Chain;
 use crate::model::{Code, Effect, Finding, Severity, condition};
 use crate::wording::words::{count, some};

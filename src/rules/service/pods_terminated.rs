@@ -1,3 +1,5 @@
+//! A Service's pods have all run to their end.
+
 use itertools::Itertools;
 
 use super::chain::Chain;

@@ -1,3 +1,5 @@
+//! A Service's pods have no IP address yet.
+
 use super::chain::Chain;
 use crate::facts::backends::address;
 use crate::model::{Code, Effect, Finding, Fix, Severity};

@@ -1,3 +1,5 @@
+//! A Service's port has another protocol than its pods' port.
+
 use serde_json::json;
 
 use super::chain::{Chain, with_clients};

@@ -1,3 +1,5 @@
+//! A Service's selector takes in an unrelated workload.
+
 use std::collections::BTreeMap;
 
 use itertools::Itertools;

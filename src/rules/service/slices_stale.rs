@@ -1,3 +1,5 @@
+//! A Service's endpoints no longer follow its pods.
+
 use jiff::Timestamp;
 
 use super::chain::Chain;

@@ -1,3 +1,5 @@
+//! A Service targets a port number that its pods seem not to listen on.
+
 use itertools::Itertools;
 use serde_json::json;
 

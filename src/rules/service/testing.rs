@@ -1,4 +1,4 @@
-//! Builders for the objects of a Service's chain. Labels are written as the inside of a flow map.
+//! Builds the objects of a Service's chain, for tests. Labels are written as the inside of a flow map.
 
 use crate::testing::Dump;
 

@@ -1,4 +1,4 @@
-//! Services that select the same pods in the same way. Thousands of them cost little more than one.
+//! Groups the Services that select the same pods in the same way, so that thousands of them cost little more than one.
 
 use itertools::Itertools;
 

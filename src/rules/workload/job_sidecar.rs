@@ -2,7 +2,7 @@
 
 use crate::facts::container::{PodContainer, containers_of, is_failure};
 use crate::model::{Cluster, Code, Confidence, Effect, Finding, Fix, Found, Pod, Severity, Workload, in_namespace};
-use crate::rules::pod::commands::recovery;
+use crate::rules::checks::recovery;
 
 pub const CODE: Code = Code {
     id: "workload.job-held-by-sidecar",

@@ -1,4 +1,4 @@
-//! The `workload.*` rules.
+//! Holds the `workload.*` rules, for Jobs that fail and for selectors that the API server refuses.
 
 pub mod job_failed;
 mod job_sidecar;

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use crate::model::{Cluster, Code, Effect, Finding, Fix, Found, Selector, Subject, Workload};
+use crate::rules::checks::recovery;
 use crate::rules::manifest::{FILE, SELECTING, refused};
-use crate::rules::pod::commands::recovery;
 use crate::wording::shell::{kubectl, kubectl_in, sh, word};
 
 pub const CODE: Code = Code {

@@ -27,7 +27,7 @@ pub fn all(
     findings: &[Finding],
     impacts: &[Impact],
 ) -> Shortlist<Lane> {
-    let snapshots = sources::snapshots(cluster).collect_vec();
+    let snapshots = cluster.snapshots().collect_vec();
     let sides = upgrades.iter().rev().filter(|upgrade| upgrade.is_blue_green());
     let sides = sides.flat_map(|upgrade| [(&upgrade.blue, Tone::Blue), (&upgrade.green, Tone::Green)]);
     let colours: Colours =

@@ -1,4 +1,4 @@
-//! A controller's error, sorted by its cause.
+//! Sorts a controller's error by its cause.
 
 use std::sync::LazyLock;
 

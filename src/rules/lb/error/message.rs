@@ -1,4 +1,4 @@
-//! What a controller said of a Service: in events, in conditions, or in its log.
+//! Finds what a controller said of a Service: in events, in conditions, or in its log.
 
 use jiff::Timestamp;
 
@@ -78,10 +78,7 @@ pub fn current(lb: &LbService, install: Option<&Install>) -> Vec<ErrorMessage> {
     }
     messages.extend(conditions(lb));
     if messages.is_empty() {
-        let logs = install
-            .iter()
-            .flat_map(|install| &install.pods)
-            .flat_map(|pod| lb.cluster.logs_of(pod.namespace(), pod.name()));
+        let logs = install.iter().flat_map(|install| &install.pods).flat_map(|pod| lb.cluster.logs_of_pod(pod));
         messages.extend(logs.filter(|log| !log.source.previous).filter_map(|log| logged(lb, log)));
     }
     messages

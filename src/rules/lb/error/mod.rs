@@ -1,4 +1,4 @@
-//! A provider's error, and a file for each code that it can come to.
+//! Explains a provider's error. Each code that an error can lead to has its own file.
 
 mod classify;
 pub mod invalid_spec;

@@ -1,4 +1,4 @@
-//! What is said of each cause of an error. The messages are in `catalogue/balancer.yaml`.
+//! Defines what a finding says for each cause of an error. The messages are in `catalogue/balancer.yaml`.
 
 use crate::model::{Code, Reason};
 

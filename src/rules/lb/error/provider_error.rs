@@ -1,4 +1,4 @@
-//! Any other error of the provider.
+//! The provider reports an error that no other code covers.
 
 use super::pattern::{ErrorKind, ErrorPattern};
 use crate::model::{Code, Effect, Reason};

@@ -1,4 +1,4 @@
-//! The account may have no more of something.
+//! The cloud account has reached one of its quotas.
 
 use super::pattern::{ErrorKind, ErrorPattern};
 use crate::model::{Code, Effect, Reason};

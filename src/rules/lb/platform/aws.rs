@@ -1,4 +1,4 @@
-//! AWS's cloud provider, which serves a plain Service on EKS with no add-on.
+//! Explains the failures of AWS's cloud provider, which serves a plain Service on EKS with no add-on.
 
 use serde_json::json;
 

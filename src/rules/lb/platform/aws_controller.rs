@@ -1,4 +1,4 @@
-//! The AWS Load Balancer Controller, and EKS Auto Mode, which runs the like of it out of sight.
+//! Explains the failures of the AWS Load Balancer Controller and of EKS Auto Mode.
 
 use super::aws;
 use super::aws_network::{self, Network};

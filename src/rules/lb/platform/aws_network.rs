@@ -1,4 +1,4 @@
-//! A VPC's subnets and security groups, as `aws ec2 describe-*` prints them.
+//! Checks a VPC's subnets and security groups, as `aws ec2 describe-*` prints them.
 
 use ipnet::IpNet;
 use itertools::Itertools;

@@ -1,4 +1,4 @@
-//! Azure and AKS.
+//! Gives the remedies for load balancers on Azure and AKS.
 
 use crate::facts::lb::LbService;
 use crate::model::Fix;

@@ -1,4 +1,4 @@
-//! Cilium's LB-IPAM and Node IPAM, which run in its operator. As a CNI alone it serves no Service.
+//! Works out why Cilium's LB-IPAM or Node IPAM does not serve a Service that it takes.
 
 use serde::Deserialize;
 use serde_json::json;
@@ -6,6 +6,7 @@ use serde_json::json;
 use super::diagnose::Diagnose;
 use crate::facts::lb::cilium::{BGP_KINDS, Cilium, L2_POLICY, POOL, annotation, condition};
 use crate::facts::lb::{Context, ControllerInfo, LbService, addresses};
+use crate::model::json::items;
 use crate::model::{Confidence, Finding, Fix, Found, Labels, Other, Selector, Service, Severity};
 use crate::rules::Verdict;
 use crate::rules::lb::pool::range::Range;
@@ -83,7 +84,7 @@ fn pools<'a>(context: &'a Context<'a, '_>, info: &ControllerInfo) -> Option<Vec<
             "spec.blocks[0].cidr"
         };
         let mut pool = Pool::new(context, object.name(), object, field, ranges.collect::<Option<_>>()?, false);
-        let mut conditions = object.body["status"]["conditions"].as_array().into_iter().flatten();
+        let mut conditions = items(&object.body["status"]["conditions"]).iter();
         let conflicts = conditions.any(|condition| {
             condition["status"] == "True"
                 && condition["type"].as_str().is_some_and(|name| name.to_lowercase().contains("conflict"))

@@ -1,4 +1,4 @@
-//! A cloud-controller-manager. Each cloud's file has its remedies.
+//! Works out why a cloud-controller-manager does not serve a Service. Each cloud's file has its remedies.
 
 use super::diagnose::Diagnose;
 use super::{aws, aws_network, azure, google, hetzner, openstack, oracle};

@@ -1,4 +1,4 @@
-//! The questions that each controller's file answers.
+//! Defines the questions that each controller's file answers.
 
 use crate::facts::lb::LbService;
 use crate::model::{Finding, Fix};

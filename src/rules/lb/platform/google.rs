@@ -1,4 +1,4 @@
-//! Google Cloud and GKE.
+//! Gives the remedies for load balancers on Google Cloud and GKE.
 
 use serde_json::json;
 

@@ -1,4 +1,4 @@
-//! Whether VPC firewall rules admit Google's health checks, evaluated as Google Cloud does.
+//! Evaluates whether VPC firewall rules admit Google's health checks, as Google Cloud does.
 
 use std::net::IpAddr;
 

@@ -1,4 +1,4 @@
-//! Hetzner Cloud.
+//! Gives the remedies for load balancers on Hetzner Cloud.
 
 use crate::facts::lb::LbService;
 use crate::model::Fix;

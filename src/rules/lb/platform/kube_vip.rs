@@ -1,4 +1,5 @@
-//! kube-vip: its cloud provider picks an address, and its agents announce it and write the status.
+//! Works out why kube-vip does not serve a Service. Its cloud provider has to pick an address, and then its agents
+//! have to announce it.
 
 use serde_json::json;
 

@@ -1,4 +1,4 @@
-//! kind, minikube and Docker Desktop, whose load balancers are programs on the host.
+//! Works out why a Service on kind, minikube or Docker Desktop has no address.
 
 use super::diagnose::Diagnose;
 use crate::facts::lb::LbService;

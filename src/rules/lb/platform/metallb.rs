@@ -1,4 +1,4 @@
-//! MetalLB: a controller that allocates addresses, and speakers that announce them.
+//! Works out why MetalLB's controller gives a Service no address.
 
 use serde_json::json;
 

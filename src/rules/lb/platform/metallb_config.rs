@@ -1,4 +1,4 @@
-//! The pools that a MetalLB controller sees, in either generation of its configuration.
+//! Reads the pools that a MetalLB controller sees, in either generation of its configuration.
 
 use itertools::Itertools;
 use serde::Deserialize;

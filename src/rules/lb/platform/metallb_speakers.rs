@@ -1,4 +1,4 @@
-//! Whether MetalLB announces an address that it has given out.
+//! Checks whether MetalLB announces an address that it has given out.
 
 use serde::Deserialize;
 use serde_json::json;

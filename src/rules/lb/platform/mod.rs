@@ -1,4 +1,4 @@
-//! What each controller would do with a Service that it takes, and each cloud's remedies.
+//! Works out what each controller would do with a Service that it takes, and gives each cloud's remedies.
 
 mod aws;
 mod aws_controller;

@@ -1,4 +1,4 @@
-//! OpenStack with Octavia.
+//! Gives the remedies for load balancers on OpenStack with Octavia.
 
 use crate::facts::lb::LbService;
 use crate::model::Fix;

@@ -1,4 +1,4 @@
-//! Oracle Cloud and OKE.
+//! Gives the remedies for load balancers on Oracle Cloud and OKE.
 
 use crate::facts::lb::LbService;
 use crate::model::Fix;

@@ -1,4 +1,4 @@
-//! Controllers whose rules are not recomputed. Only their errors are read.
+//! Reads the errors of the controllers whose rules are not recomputed.
 
 use super::diagnose::Diagnose;
 use crate::facts::lb::others::Unmodelled;

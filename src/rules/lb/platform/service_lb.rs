@@ -1,4 +1,4 @@
-//! ServiceLB, inside the k3s and RKE2 binaries: a DaemonSet for each Service, which binds its ports on the hosts.
+//! Works out why the ServiceLB of k3s or RKE2 does not serve a Service.
 
 use foldhash::HashSet;
 use itertools::Itertools;

@@ -1,4 +1,4 @@
-//! A pool of addresses, what differs between allocators, and what a Service asks of them.
+//! Defines a pool of addresses and what a Service asks of it, in one form for all allocators.
 
 use std::net::IpAddr;
 

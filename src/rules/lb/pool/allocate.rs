@@ -1,4 +1,4 @@
-//! Allocation from address pools, recomputed: allocators' events expire, and say the same for different faults.
+//! Recomputes the allocation from address pools. Allocators' events expire, and say the same for different faults.
 
 use super::address_pool::{Allocator, Pool, Request, families};
 use super::range::Family;

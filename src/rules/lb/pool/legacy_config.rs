@@ -1,4 +1,4 @@
-//! MetalLB's ConfigMap, which releases from 0.13 ignore.
+//! MetalLB's pools are in a ConfigMap, which releases from 0.13 ignore.
 
 use serde::Deserialize;
 use serde_json::{Value, json};

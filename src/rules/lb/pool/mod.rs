@@ -1,4 +1,4 @@
-//! Address pools in the cluster, and a file for each way in which they fail a Service.
+//! Checks the address pools in the cluster. Each way in which they can fail a Service has its own file.
 
 mod address_pool;
 mod allocate;

@@ -1,4 +1,4 @@
-//! Ranges of addresses, and counting them.
+//! Parses ranges of addresses, and counts the addresses in them.
 
 use std::fmt;
 use std::net::IpAddr;

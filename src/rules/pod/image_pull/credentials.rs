@@ -1,4 +1,4 @@
-//! The pull secrets of a pod whose registry wants a login.
+//! Checks the pull secrets of a pod whose registry wants a login.
 
 use itertools::Itertools;
 use serde_json::json;

@@ -9,11 +9,11 @@ use serde_json::json;
 use self::credentials::Credentials;
 use super::affected::Affected;
 use super::commands::node_title;
-use super::commands::recovery;
 use super::{Rule, last_warning};
 use crate::facts::container::{PodContainer, containers_of};
 use crate::facts::pulls::{PullError, classify, registry};
 use crate::model::{Code, Confidence, Effect, Finding, Fix, Found, Pod, Reason, Severity, Subject};
+use crate::rules::checks::recovery;
 use crate::wording::shell::kubectl;
 use crate::wording::words::brief;
 

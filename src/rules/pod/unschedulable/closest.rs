@@ -1,4 +1,5 @@
-//! From the obstacles on the closest nodes to a finding, with each fix replayed.
+//! Makes a finding from the obstacles on the nodes that come closest to taking a pod. Each fix is replayed on the
+//! nodes.
 
 use itertools::Itertools;
 use serde_json::json;
@@ -18,7 +19,7 @@ pub struct Closest<'r, 'c, 'a> {
     pub group: &'r NodeGroup<'a>,
 }
 
-/// Of one obstacle.
+/// What a finding says of one obstacle.
 pub struct Explanation {
     pub reason: Option<Reason>,
     pub cause: String,

@@ -1,4 +1,4 @@
-//! The manual entries of the findings about scheduling.
+//! Holds the manual entries of the findings about scheduling.
 
 use crate::model::{Code, Effect};
 

@@ -1,4 +1,4 @@
-//! The reason by the scheduler's message, when the input has no Nodes or shows no obstacle on one.
+//! Takes the reason from the scheduler's message, for when the input has no Nodes or shows no obstacle on one.
 
 use super::codes::CODE;
 use super::room;

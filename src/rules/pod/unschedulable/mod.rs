@@ -39,7 +39,7 @@ fn applies<'a>(facts: &Facts<'a>, pod: &'a Found<Pod>) -> bool {
 /// What findings about all cordons that block pods are about: the node, or the group of them.
 pub fn cordon_subject(facts: &Facts) -> Subject {
     match facts.placements().blocking_cordons.iter().exactly_one() {
-        Ok(name) => Subject::new("Node", "", name),
+        Ok(name) => Subject::node(name),
         Err(_) => Subject::new("Nodes", "", "cordoned"),
     }
 }

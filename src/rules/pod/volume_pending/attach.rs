@@ -1,12 +1,10 @@
 //! A bound volume cannot be attached or mounted, or another pod has it.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use serde_json::json;
 
 use super::codes::{SHARED, waits};
 use crate::facts::volumes::claim_names;
+use crate::mask::pattern;
 use crate::model::{Effect, Event, Finding, Fix, Found, Pod, Reason, Severity, Subject, in_namespace};
 use crate::rules::checks;
 use crate::rules::pod::affected::Affected;
@@ -58,7 +56,7 @@ fn take_over(affected: &Affected, holder: &Found<Pod>) -> Fix {
 fn held(affected: &Affected) -> Finding {
     let facts = affected.facts;
     let finding = |cause| waits(affected, cause).reason(Reason::VolumeAttached);
-    let node = |name: &str| [Subject::new("Node", "", name)];
+    let node = |name: &str| [Subject::node(name)];
     if let Some(holder) = holder(affected) {
         return finding(format!("pod {} on {} still has it attached", holder.name(), holder.spec.node_name))
             .related([holder.subject()])
@@ -101,20 +99,21 @@ pub fn in_use(affected: &Affected) -> Finding {
 }
 
 fn driver_failure(affected: &Affected, event: &Found<Event>) -> Finding {
-    static UNREGISTERED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
-            r"driver name (\S+) not found in the list|does not contain driver (\S+)|external-attacher of (\S+) CSI",
-        )
-        .expect("valid")
-    });
+    let unregistered_pattern = pattern!(
+        r"driver name (\S+) not found in the list|does not contain driver (\S+)|external-attacher of (\S+) CSI"
+    );
     let (facts, pod, said) = (affected.facts, affected.pod, event.text());
     let describe = |text: &str| Fix::run(text, kubectl("describe", &pod.subject()));
-    let Some(driver) = UNREGISTERED.captures(said).and_then(|parts| parts.iter().skip(1).flatten().next()) else {
+    let Some(driver) = unregistered_pattern.captures(said).and_then(|parts| parts.iter().skip(1).flatten().next())
+    else {
         let is_driver =
             event.reason.ends_with("AttachVolume") || ["rpc error", "mount failed"].iter().any(|it| said.contains(it));
         return waits(affected, format!("it cannot be attached or mounted on {}", node_title(pod)))
             .reason(is_driver.then_some(Reason::Provisioner))
-            .fix(describe("Correct what the message names, and check the storage driver's pod on that node"));
+            .fix(describe(
+                "Check that the disk or share exists and that the node can reach it, and read the log of the \
+                 storage driver's pod on that node. To see all the errors",
+            ));
     };
     let driver = driver.as_str();
     let workloads: Vec<_> = facts.storage().workloads_of(driver).cloned().collect();

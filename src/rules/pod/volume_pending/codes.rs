@@ -1,4 +1,4 @@
-//! The manual entries of the findings about volumes.
+//! Holds the manual entries of the findings about volumes.
 
 use crate::model::{Code, Effect, Finding};
 use crate::rules::pod::affected::Affected;

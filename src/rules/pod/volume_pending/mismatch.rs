@@ -1,4 +1,4 @@
-//! The PersistentVolume that comes nearest to suiting a claim, and what is wrong with it.
+//! Explains what is wrong with the PersistentVolume that comes nearest to suiting a claim.
 
 use itertools::Itertools;
 use serde_json::{Map, Value, json};

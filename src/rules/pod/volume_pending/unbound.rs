@@ -228,7 +228,9 @@ impl Unbound<'_, '_> {
         let drivers: Vec<_> = provisioner.into_iter().flat_map(|name| storage.workloads_of(name)).cloned().collect();
         let repair = match error.is_empty() {
             true => format!("Check that {} is installed and runs", driver.replace("its ", "the ")),
-            false => "Correct what the provisioner reports; it retries by itself".into(),
+            false => "Check the StorageClass's parameters, and the driver's permissions and quota in the storage \
+                 system. It retries by itself. To read all its errors"
+                .into(),
         };
         let finding = self
             .says(format!(

@@ -1,4 +1,4 @@
-//! The workloads that a selector may have been meant for, and how each differs from it.
+//! Finds the workloads that a selector may have been meant for, and how each differs from it.
 
 use itertools::Itertools;
 

@@ -1,3 +1,5 @@
+//! One key of a Service's selector excludes its pods.
+
 use super::sides;
 use itertools::Itertools;
 

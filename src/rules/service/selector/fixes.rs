@@ -1,10 +1,11 @@
-//! Fixes for a selector, each replayed on the snapshot before it is offered.
+//! Builds the fixes for a selector. Each is replayed on the snapshot before it is offered.
 
 use serde_json::json;
 
 use super::candidate::{Candidate, Fit};
 use crate::facts::names::namesake;
 use crate::facts::{backends, ports};
+use crate::model::kinds::rolls_out;
 use crate::model::label_names;
 use crate::model::{Cluster, Finding, Fix, Found, Labels, Service, Subject, clock};
 use crate::wording::shell::{self, word};
@@ -139,9 +140,7 @@ fn replay(cluster: &Cluster, service: &Found<Service>, owner: &Subject, selector
 
 /// Puts the selector's labels on the pod template, unless the workload's own selector, which is immutable, forbids it.
 fn relabel(cluster: &Cluster, service: &Service, candidate: &Candidate) -> Option<Fix> {
-    let workload = cluster
-        .workload(&candidate.owner)
-        .filter(|workload| matches!(workload.kind.as_str(), "Deployment" | "StatefulSet" | "DaemonSet"))?;
+    let workload = cluster.workload(&candidate.owner).filter(|workload| rolls_out(&workload.kind))?;
     let added: Labels = candidate.misfits().map(|(key, wanted, _)| (key, wanted)).collect();
     let labels: Labels = workload.pod_labels().iter().chain(added.iter()).collect();
     if !workload.spec.selector.as_ref()?.matches(&labels)

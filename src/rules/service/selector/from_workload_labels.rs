@@ -1,3 +1,5 @@
+//! A Service's selector was copied from a workload's own labels.
+
 use super::candidate::Candidate;
 use super::sides;
 use crate::model::label_names;

@@ -1,3 +1,5 @@
+//! A Service's selector matches nothing, and nothing comes close.
+
 use super::sides;
 use super::{fixes, wrong_namespace};
 use crate::model::{Cluster, Code, Confidence, Effect, Finding, Fix, Found, Service, Severity};

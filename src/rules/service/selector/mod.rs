@@ -1,4 +1,4 @@
-//! Why a selector matches neither a pod nor a template.
+//! Finds why a selector matches neither a pod nor a template.
 
 mod candidate;
 pub mod extra_key;

@@ -1,4 +1,4 @@
-//! The two sides of a selector fault, as findings show them.
+//! Puts the two sides of a selector fault into words: what the Service asks for, and what the pods have.
 
 use super::candidate::{Candidate, Fit};
 use super::fixes;

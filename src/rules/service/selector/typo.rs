@@ -1,3 +1,5 @@
+//! A Service's selector nearly matches a workload.
+
 use super::candidate::{Candidate, Fit};
 use super::sides;
 use crate::model::label_names;

@@ -1,3 +1,5 @@
+//! A Service's pods are in another namespace.
+
 use super::sides;
 use itertools::Itertools;
 use serde_json::json;

@@ -1,4 +1,4 @@
-//! What the findings so far speak of, so that the floor does not say it again.
+//! Tracks what the findings so far have reported, so that the floor does not say it again.
 
 use foldhash::{HashMap, HashSet};
 
@@ -6,7 +6,7 @@ use crate::model::{Effect, Finding, Origin, State, Subject};
 use crate::observe::Observation;
 
 #[derive(Default)]
-pub struct Spoken {
+pub struct Reported {
     /// The subjects of findings, and the objects that take part in them.
     named: HashSet<Subject>,
     /// The subjects whose own failure a finding tells.
@@ -17,14 +17,14 @@ pub struct Spoken {
     cited_logs: HashSet<usize>,
 }
 
-impl Spoken {
+impl Reported {
     pub fn new(observations: &[Observation], findings: &[Finding]) -> Self {
         let errors = observations.iter().filter(|it| it.is_bad()).filter_map(|it| Some((it, it.logged?.log)));
         let log_of_line =
             errors.flat_map(|(it, log)| it.evidence.iter().map(move |cited| (cited.origin, log))).collect();
-        let mut spoken = Self { log_of_line, ..Self::default() };
-        findings.iter().for_each(|finding| spoken.add(finding));
-        spoken
+        let mut reported = Self { log_of_line, ..Self::default() };
+        findings.iter().for_each(|finding| reported.add(finding));
+        reported
     }
 
     pub fn add(&mut self, finding: &Finding) {
@@ -56,9 +56,8 @@ impl Spoken {
         match observation.logged {
             Some(logged) => self.cited_logs.contains(&logged.log) || self.tells_failure_of(&observation.subject),
             None => {
-                let is_on_failed_node = observation
-                    .pod
-                    .is_some_and(|pod| self.tells_failure_of(&Subject::new("Node", "", &pod.spec.node_name)));
+                let is_on_failed_node =
+                    observation.pod.is_some_and(|pod| self.tells_failure_of(&Subject::node(&pod.spec.node_name)));
                 self.names(&observation.subject)
                     || self.cited.contains(&observation.evidence[0].origin)
                     || is_on_failed_node

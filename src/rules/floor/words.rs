@@ -1,4 +1,5 @@
-//! An observation in a finding's words.
+//! Puts an observation into a finding's words, with the commands that show more of it and that show whether it has
+//! stopped.
 
 use crate::model::{Code, Confidence, Finding, Severity, Subject, clock, kinds};
 use crate::observe::{Course, Observation, Source};
@@ -34,7 +35,7 @@ pub fn quoting(finding: Finding, observation: &Observation) -> Finding {
 
 fn seen(observation: &Observation) -> Option<String> {
     let times = count(observation.count as usize, "time");
-    let span = observation.first.zip(observation.last).map(|(first, last)| clock::seconds_between(first, last));
+    let span = observation.span();
     let span = span.filter(|span| *span > 0).map(|span| format!(" in {}", clock::duration(span))).unwrap_or_default();
     let is_late = observation.logged.is_some_and(|it| it.began_late);
     let rest = match observation.course {
@@ -81,7 +82,7 @@ pub fn verify(observation: &Observation) -> String {
     }
 }
 
-/// False for a stand-in, such as a command or a file.
+/// Whether kubectl knows its subject. A pasted command or a file is no object.
 fn is_object(observation: &Observation) -> bool {
     kinds::named(&observation.subject.kind).is_some() || observation.logged.is_none()
 }

@@ -1,4 +1,4 @@
-//! A series in a finding's words.
+//! Puts a series into a finding's words, with its sparkline and its chart.
 
 use itertools::Itertools;
 
@@ -72,7 +72,7 @@ pub fn showing(finding: Finding, shifted: Shifted) -> Finding {
 /// What a series shows.
 pub struct Shown {
     pub values: String,
-    /// Of the values that are cited.
+    /// The times of the values that are cited.
     pub times: [f64; 2],
     /// The first and the last time of what is wrong.
     pub trouble: (f64, f64),

@@ -1,11 +1,13 @@
-//! The words of a known failure: its line, why it happens, its causes, and the fix.
+//! Writes the finding of a known failure from its entry: the quoted line, why it happens, its usual causes, the fix
+//! and the check.
 
 use itertools::Itertools;
 
 use super::context::Context;
 use super::sighting::Sighting;
-use crate::catalogue::{Cause, Values};
+use crate::catalogue::{Cause, Entry, Values};
 use crate::mask;
+use crate::model::kinds::rolls_out;
 use crate::model::{Confidence, Detail, Evidence, Finding, Fix, Found, Service, Severity, Subject};
 use crate::observe::{Course, Observation, Source};
 use crate::rules::{checks, floor};
@@ -13,65 +15,50 @@ use crate::wording::words::{brief, count, some};
 
 /// A longer line is a payload, of which the ends and the matched words are shown.
 const LONGEST_QUOTE: usize = 800;
-/// Of the speakers of one fault, and of one speaker's other failures.
+/// A finding shows this many speakers of its fault, and this many other failures of the first speaker.
 const MOST_SHOWN: usize = 3;
 
 /// The finding of one fault. `alike` are its sightings, and `others` the other failures of its first speaker.
-pub fn finding(subject: Subject, alike: &[&Sighting], others: &[Sighting], context: &Context) -> Finding {
+pub fn finding<'a>(
+    subject: Subject,
+    alike: &[&Sighting<'_, 'a>],
+    others: &[Sighting],
+    context: &Context<'_, 'a>,
+) -> Finding {
     let first = alike[0];
     let (entry, observation, values) = (first.entry, first.observation, first.values());
     let culprits = alike.iter().map(|it| it.culprit()).unique().collect_vec();
     let speakers =
         alike.iter().map(|it| it.observation.subject.clone()).filter(|it| !culprits.contains(it)).collect_vec();
-    let predicate = values.prose(&entry.summary);
-    let joint = if predicate.starts_with(char::is_uppercase) { ":" } else { "" };
+    let summary = values.summary(entry, &culprits[0]);
     let more = if culprits.len() > 1 {
         format!(" (the same on {})", count(culprits.len() - 1, "other object"))
     } else {
         String::new()
     };
     let knowledge = Knowledge::of(first, &values, context);
-    let verify = entry.verify.as_ref().map(|text| values.command(text)).map(|command| match values.subject {
-        // Pods and Jobs have no rollout.
-        Some(own) if matches!(own.kind.as_str(), "Pod" | "Job") && command.starts_with("kubectl rollout status") => {
-            checks::recovery(own)
-        }
-        _ => command,
-    });
+
     let also = others.iter().filter(|it| it.entry.sign.is_none()).take(MOST_SHOWN).collect_vec();
-    let mut finding =
-        Finding::new(entry.code, Severity::Warning, subject, format!("{}{joint} {predicate}{more}", culprits[0]))
-            .reason(entry.reason)
-            .confidence(if entry.causes.is_empty() && entry.sign.is_none() {
-                Confidence::Confirmed
-            } else {
-                Confidence::Likely
-            })
-            .since(alike.iter().filter_map(|it| it.observation.first).min())
-            .detail(label(observation), quote(first))
-            .details("before it", first.preceding.iter().map(|it| brief(&it.message)))
-            .details("seen", (observation.count > 1).then(|| count(observation.count as usize, "time")))
-            .details("address", first.service.map(|it| address(first, it)))
-            .details("from", (!speakers.is_empty()).then(|| some(&speakers)))
-            .details("same on", (culprits.len() > 1).then(|| some(&culprits[1..])))
-            .cite_all(alike.iter().take(MOST_SHOWN).flat_map(|it| citations(it)))
-            .cite_all(first.preceding.iter().map(|it| it.evidence[0].clone()))
-            .cite_all(knowledge.proof)
-            .cite_all(also.iter().flat_map(|it| citations(it).into_iter().take(1)))
-            .fixes(knowledge.fixes)
-            .verify(verify.unwrap_or_else(|| floor::verify(observation)));
-    // An entry's own check may pass while a ready pod still logs the failure.
-    if entry.verify.is_some()
-        && observation.course == Course::GoesOn
-        && observation.pod.is_some()
-        && observation.logged.is_some()
-    {
-        // It may also be meant for the server, and fail for good in a client's pod.
-        if observation.pod.is_some_and(|pod| pod.is_ready()) {
-            finding.verify.clear();
-        }
-        finding.verify.push(floor::verify(observation));
-    }
+    let mut finding = Finding::new(entry.code, Severity::Warning, subject, summary + &more)
+        .reason(entry.reason)
+        .confidence(if entry.causes.is_empty() && entry.sign.is_none() {
+            Confidence::Confirmed
+        } else {
+            Confidence::Likely
+        })
+        .since(alike.iter().filter_map(|it| it.observation.first).min())
+        .detail(label(observation), quote(first))
+        .details("before it", first.preceding.iter().map(|it| brief(&it.message)))
+        .details("seen", (observation.count > 1).then(|| count(observation.count as usize, "time")))
+        .details("address", context.graph.service_at(observation).map(|it| address(first, it)))
+        .details("from", (!speakers.is_empty()).then(|| some(&speakers)))
+        .details("same on", (culprits.len() > 1).then(|| some(&culprits[1..])))
+        .cite_all(alike.iter().take(MOST_SHOWN).flat_map(|it| citations(it)))
+        .cite_all(first.preceding.iter().map(|it| it.evidence[0].clone()))
+        .cite_all(knowledge.proof)
+        .cite_all(also.iter().flat_map(|it| citations(it).into_iter().take(1)))
+        .fixes(knowledge.fixes);
+    finding.verify = verify(first, &values);
     finding.details.extend(knowledge.details);
     if finding.fix.is_empty() {
         finding.fix.push(Fix::advice("Remove the cause of this message"));
@@ -87,6 +74,30 @@ pub fn finding(subject: Subject, alike: &[&Sighting], others: &[Sighting], conte
         .details("also", also.iter().map(|it| format!("{} [{}]", brief(&quote(it)), it.entry.code.id)))
         .details("unknown", (observation.course == Course::Untold).then(|| "whether it goes on".into()))
         .details("source", entry.source.clone().filter(|_| entry.sign.is_none()))
+}
+
+/// The entry's own check, the check that the message has stopped, or both.
+fn verify(sighting: &Sighting, values: &Values) -> Vec<String> {
+    let observation = sighting.observation;
+    let has_stopped = floor::verify(observation);
+    let Some(own) = own_check(sighting.entry, values) else { return vec![has_stopped] };
+    let is_still_logged = observation.course == Course::GoesOn && observation.logged.is_some();
+    match observation.pod.filter(|_| is_still_logged) {
+        // The entry's check passes already for a ready pod, or is meant for the server and can never pass in a client.
+        Some(pod) if pod.is_ready() => vec![has_stopped],
+        Some(_) => vec![own, has_stopped],
+        None => vec![own],
+    }
+}
+
+/// An entry cannot know which kind of workload will print its message, and only some kinds have a rollout.
+fn own_check(entry: &Entry, values: &Values) -> Option<String> {
+    let command = values.command(entry.verify.as_ref()?);
+    match values.subject.filter(|_| command.starts_with("kubectl rollout status")) {
+        Some(own) if matches!(own.kind.as_str(), "Pod" | "Job") => Some(checks::recovery(own)),
+        Some(own) if !rolls_out(&own.kind) => None,
+        _ => Some(command),
+    }
 }
 
 /// Whose address a message holds. In the form `tcp://ADDRESS:PORT`, it comes from one of Kubernetes' own variables.
@@ -169,10 +180,7 @@ fn chosen_cause<'o, 'a>(
 }
 
 fn possible(number: usize, cause: &Cause, values: &Values) -> Fix {
-    let sentences = [Some(&cause.cause), cause.fix.as_ref()].into_iter().flatten().map(|text| values.prose(text));
-    let sentences =
-        sentences.map(|it| it.trim_end_matches('.').to_owned()).chain(cause.check.as_ref().map(|_| "To check".into()));
-    let text = format!("Possible cause {number}: {}", { sentences }.join(". "));
+    let text = format!("Possible cause {number}: {}", values.advice(cause));
     Fix { command: cause.check.as_ref().map(|check| values.command(check)), ..Fix::advice(text) }
 }
 
@@ -190,10 +198,12 @@ fn quote(sighting: &Sighting) -> String {
     let start = text[..sighting.span.start].rfind('\n').map_or(0, |at| at + 1);
     let end = text[sighting.span.end..].find('\n').map_or(text.len(), |at| sighting.span.end + at);
     let lines = &text[start..end];
-    let whole = match () {
-        () if sighting.entry.pattern.is_in(message) => message.clone(),
-        () if lines.contains(message.as_str()) => lines.into(),
-        () => format!("{message} … {lines}"),
+    let whole = if sighting.entry.pattern.is_in(message) {
+        message.clone()
+    } else if lines.contains(message.as_str()) {
+        lines.into()
+    } else {
+        format!("{message} … {lines}")
     };
     let whole = mask::text(&whole).split_whitespace().join(" ");
     if whole.len() <= LONGEST_QUOTE {
