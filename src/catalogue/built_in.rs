@@ -7,7 +7,7 @@ use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 
 use super::Entry;
-use super::matcher::{Catalogue, Hit, Slot};
+use super::matcher::{Catalogue, EntryMatch, LazyEntry};
 
 // Cargo notices a change to one of these files, but not a new file. A test does, and `touch` on this file cures it.
 static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/catalogue");
@@ -16,17 +16,17 @@ pub(super) const SIGNS_FILE: &str = "common.yaml";
 
 /// A file whose phrases mean something only in one rule's own message, so that only this rule consults it.
 #[derive(Clone, Copy)]
-pub enum Table {
+pub enum RuleMessages {
     Pull,
     Sandbox,
     Balancer,
 }
 
-impl Table {
+impl RuleMessages {
     pub const ALL: [Self; 3] = [Self::Pull, Self::Sandbox, Self::Balancer];
 
     /// The first entry of the file that matches. The rule knows what the message is about, so `needs` does not count.
-    pub fn first(self, message: &str) -> Option<Hit<'static>> {
+    pub fn first(self, message: &str) -> Option<EntryMatch<'static>> {
         self.catalogue().matches(message).into_iter().next()
     }
 
@@ -62,7 +62,7 @@ pub fn signs() -> &'static Catalogue {
 /// A user's entries, and the built-in ones but for those with the replaced codes.
 pub fn extended(own: Vec<Entry>, is_replaced: impl Fn(&str) -> bool) -> Catalogue {
     let kept = slots().filter(|slot| !is_replaced(slot.code));
-    Catalogue::new(own.into_iter().map(Slot::read).chain(kept).collect())
+    Catalogue::new(own.into_iter().map(LazyEntry::read).chain(kept).collect())
 }
 
 /// The name and the text of each file.
@@ -71,9 +71,9 @@ pub(super) fn files() -> impl Iterator<Item = (&'static str, &'static str)> {
     files.filter(|(name, _)| name.ends_with(".yaml")).sorted_by_key(|(name, _)| *name)
 }
 
-fn slots() -> impl Iterator<Item = Slot> {
+fn slots() -> impl Iterator<Item = LazyEntry> {
     files().flat_map(|(name, text)| {
-        let is_table = Table::in_file(name).is_some();
+        let is_table = RuleMessages::in_file(name).is_some();
         cut(text).map(move |slot| slot.only_listed(is_table))
     })
 }
@@ -83,13 +83,13 @@ fn of_file(wanted: &str) -> Catalogue {
 }
 
 /// An entry starts with `- code:` at the margin, and has its `match` on one line in single quotes.
-pub(super) fn cut(file: &'static str) -> impl Iterator<Item = Slot> {
+pub(super) fn cut(file: &'static str) -> impl Iterator<Item = LazyEntry> {
     let starts = memchr::memmem::find_iter(file.as_bytes(), "\n- code: ").map(|at| at + 1);
     starts.chain([file.len()]).tuple_windows().filter_map(|(start, end)| {
         let text = &file[start..end];
         let code = text.split_whitespace().nth(2)?;
         let quoted = text.lines().find_map(|line| line.strip_prefix("  match: '"))?;
-        Some(Slot::unread(code, unquoted(quoted), text))
+        Some(LazyEntry::unread(code, unquoted(quoted), text))
     })
 }
 

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, value};
 use serde_json::{Map, Value};
 
-use super::Pattern;
+use super::EntryPattern;
 use super::fields::{Fields, Flaw};
 use super::template::{Template, outline};
 use crate::model::{Code, Effect, Reason, Severity};
@@ -22,15 +22,15 @@ pub type Text = Template<Variable>;
 #[derive(Clone)]
 pub struct Entry {
     pub code: &'static Code,
-    pub pattern: Pattern,
-    pub unless: Option<Pattern>,
+    pub pattern: EntryPattern,
+    pub unless: Option<EntryPattern>,
     /// Some line of the input must match this too.
-    pub needs: Option<Pattern>,
-    pub condition: Option<Condition>,
+    pub needs: Option<EntryPattern>,
+    pub condition: Option<SubjectCondition>,
     pub reason: Option<Reason>,
-    pub blame: Blame,
+    pub blame: AtFault,
     /// The image of the server that is at fault, for a message that its clients print too.
-    pub server: Option<Pattern>,
+    pub server: Option<EntryPattern>,
     /// `Info` marks a frightening message that is harmless.
     pub severity: Severity,
     pub summary: Text,
@@ -39,7 +39,7 @@ pub struct Entry {
     pub command: Option<Text>,
     pub verify: Option<Text>,
     /// The likeliest first.
-    pub causes: Vec<Cause>,
+    pub causes: Vec<UsualCause>,
     /// Where the message and its meaning were checked.
     pub source: Option<String>,
     /// What the message says in the terms of the rules that compute, and the server whose message it is.
@@ -51,14 +51,14 @@ pub struct Entry {
 
 /// What the object that a message is about must be like. The CEL is compiled only once the message has been seen.
 #[derive(Clone)]
-pub struct Condition {
+pub struct SubjectCondition {
     pub kind: String,
     pub when: String,
 }
 
 /// Who is at fault.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Deserialize)]
-pub enum Blame {
+pub enum AtFault {
     /// Whoever printed the message, or the object that it is about.
     #[default]
     #[serde(rename = "self")]
@@ -69,10 +69,10 @@ pub enum Blame {
 
 /// One of the usual causes of a message.
 #[derive(Clone)]
-pub struct Cause {
+pub struct UsualCause {
     pub cause: Text,
     /// A line of the input that picks this cause.
-    pub seen: Option<Pattern>,
+    pub seen: Option<EntryPattern>,
     /// A command that tells it from the others.
     pub check: Option<Text>,
     pub fix: Option<Text>,
@@ -92,21 +92,21 @@ pub enum Variable {
 impl Entry {
     pub fn read(fields: Fields) -> Result<Self, Flaw> {
         fields.only("a rule with `match`", FIELDS)?;
-        let pattern = fields.required_as("match", Pattern::new)?;
+        let pattern = fields.required_as("match", EntryPattern::new)?;
         let compile = |source: &str| text(source, &pattern);
         let causes: Vec<Map<String, Value>> = fields.parsed("causes")?.unwrap_or_default();
         let cause = |(index, own)| {
             let flawed = |flaw: Flaw| Flaw { field: format!("causes[{index}].{}", flaw.field), ..flaw };
-            Cause::read(Fields(own), &pattern).map_err(flawed)
+            UsualCause::read(Fields(own), &pattern).map_err(flawed)
         };
         Ok(Self {
             code: manual_entry(fields)?,
-            unless: fields.compiled("unless", Pattern::new)?,
-            needs: fields.compiled("needs", Pattern::new)?,
-            condition: Condition::read(fields)?,
+            unless: fields.compiled("unless", EntryPattern::new)?,
+            needs: fields.compiled("needs", EntryPattern::new)?,
+            condition: SubjectCondition::read(fields)?,
             reason: fields.compiled("reason", reason)?,
             blame: fields.parsed("subject")?.unwrap_or_default(),
-            server: fields.compiled("server", Pattern::new)?,
+            server: fields.compiled("server", EntryPattern::new)?,
             severity: fields.parsed("severity")?.unwrap_or(Severity::Warning),
             summary: fields.required_as("summary", compile)?,
             why: fields.compiled("why", compile)?,
@@ -145,7 +145,7 @@ impl Entry {
     }
 }
 
-impl Condition {
+impl SubjectCondition {
     fn read(fields: Fields) -> Result<Option<Self>, Flaw> {
         match (fields.text("kind")?, fields.text("when")?) {
             (Some(kind), when) => Ok(Some(Self { kind, when: when.unwrap_or_else(|| "true".into()) })),
@@ -157,13 +157,13 @@ impl Condition {
     }
 }
 
-impl Cause {
-    fn read(fields: Fields, pattern: &Pattern) -> Result<Self, Flaw> {
+impl UsualCause {
+    fn read(fields: Fields, pattern: &EntryPattern) -> Result<Self, Flaw> {
         fields.only("a cause", CAUSE_FIELDS)?;
         let compile = |source: &str| text(source, pattern);
         Ok(Self {
             cause: fields.required_as("cause", compile)?,
-            seen: fields.compiled("seen", Pattern::new)?,
+            seen: fields.compiled("seen", EntryPattern::new)?,
             check: fields.compiled("check", compile)?,
             fix: fields.compiled("fix", compile)?,
         })
@@ -171,7 +171,7 @@ impl Cause {
 }
 
 impl Variable {
-    fn parse(source: &str, pattern: &Pattern) -> Result<Self, String> {
+    fn parse(source: &str, pattern: &EntryPattern) -> Result<Self, String> {
         match source.trim() {
             "subject.name" => Ok(Self::Name),
             "subject.namespace" => Ok(Self::Namespace),
@@ -207,7 +207,7 @@ pub fn named<T: DeserializeOwned>(name: &Option<String>) -> Option<T> {
     T::deserialize(value::StrDeserializer::<value::Error>::new(name.as_deref()?)).ok()
 }
 
-fn text(source: &str, pattern: &Pattern) -> Result<Text, String> {
+fn text(source: &str, pattern: &EntryPattern) -> Result<Text, String> {
     Template::compile(source, |value| Variable::parse(value, pattern))
 }
 

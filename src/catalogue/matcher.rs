@@ -11,7 +11,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::fields::Fields;
-use super::{Entry, Pattern, literals};
+use super::{Entry, EntryPattern, literals};
 use crate::input::{Limits, yaml};
 
 /// For more words than this, a DFA takes too long to build.
@@ -21,7 +21,7 @@ const MOST_WORDS_IN_DFA: usize = 400;
 const FEWEST_IN_A_TASK: usize = 100;
 
 pub struct Catalogue {
-    slots: Vec<Slot>,
+    slots: Vec<LazyEntry>,
     words: AhoCorasick,
     /// For each of the words, the slot that needs it.
     owners: Vec<usize>,
@@ -30,25 +30,25 @@ pub struct Catalogue {
 }
 
 /// An entry that may not have been read yet. The tests prove that each built-in one can be.
-pub(super) struct Slot {
+pub(super) struct LazyEntry {
     pub code: &'static str,
     pub source: String,
     /// `explain` can show it, but only one rule's own table tries it on messages.
     is_only_listed: bool,
     yaml: &'static str,
-    pattern: OnceLock<Option<Pattern>>,
+    pattern: OnceLock<Option<EntryPattern>>,
     entry: OnceLock<Option<Entry>>,
 }
 
 /// An entry that matches a message.
 #[derive(Clone)]
-pub struct Hit<'c> {
+pub struct EntryMatch<'c> {
     pub entry: &'c Entry,
     /// The matched text.
     pub span: Range<usize>,
 }
 
-impl Slot {
+impl LazyEntry {
     pub fn unread(code: &'static str, source: String, yaml: &'static str) -> Self {
         Self { code, source, is_only_listed: false, yaml, pattern: OnceLock::new(), entry: OnceLock::new() }
     }
@@ -70,16 +70,16 @@ impl Slot {
         self.entry.get_or_init(parse).as_ref()
     }
 
-    fn hit(&self, message: &str) -> Option<Hit<'_>> {
-        let span = self.pattern.get_or_init(|| Pattern::new(&self.source).ok()).as_ref()?.find(message)?;
+    fn hit(&self, message: &str) -> Option<EntryMatch<'_>> {
+        let span = self.pattern.get_or_init(|| EntryPattern::new(&self.source).ok()).as_ref()?.find(message)?;
         let entry = self.entry().filter(|entry| !entry.is_excepted(message))?;
-        Some(Hit { entry, span })
+        Some(EntryMatch { entry, span })
     }
 }
 
 impl Catalogue {
-    pub(super) fn new(slots: Vec<Slot>) -> Self {
-        let words_of = |slot: &Slot| match slot.is_only_listed {
+    pub(super) fn new(slots: Vec<LazyEntry>) -> Self {
+        let words_of = |slot: &LazyEntry| match slot.is_only_listed {
             true => Some(Vec::new()),
             false => literals::required(&slot.source),
         };
@@ -95,7 +95,7 @@ impl Catalogue {
     }
 
     /// The entries that match a message, the best first. The caller checks `needs`, which is about the whole input.
-    pub fn matches(&self, message: &str) -> Vec<Hit<'_>> {
+    pub fn matches(&self, message: &str) -> Vec<EntryMatch<'_>> {
         let found = self.words.find_overlapping_iter(message).map(|word| self.owners[word.pattern()]);
         let candidates = found.chain(self.wordless.iter().copied()).sorted_unstable().dedup();
         let mut hits = candidates.filter_map(|slot| self.slots[slot].hit(message)).collect_vec();
@@ -116,15 +116,15 @@ impl Catalogue {
     /// The built-in entries that have all of these words anywhere in them.
     pub fn mentioning(&self, words: &str) -> impl Iterator<Item = &Entry> {
         let words = words.to_lowercase();
-        let has_all = move |slot: &&Slot| {
+        let has_all = move |slot: &&LazyEntry| {
             let text = slot.yaml.to_lowercase();
             words.split_whitespace().all(|word| text.contains(word))
         };
-        self.slots.iter().filter(has_all).filter_map(Slot::entry)
+        self.slots.iter().filter(has_all).filter_map(LazyEntry::entry)
     }
 
     /// Reads the entries with the wanted codes.
     pub fn entries(&self, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = &Entry> {
-        self.slots.iter().filter(move |slot| is_wanted(slot.code)).filter_map(Slot::entry)
+        self.slots.iter().filter(move |slot| is_wanted(slot.code)).filter_map(LazyEntry::entry)
     }
 }

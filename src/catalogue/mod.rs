@@ -14,8 +14,8 @@ pub mod template;
 mod tests;
 mod values;
 
-pub use built_in::{Table, built_in, extended, signs};
-pub use entry::{Blame, Cause, Condition, Entry, Text, Variable, named};
-pub use matcher::{Catalogue, Hit};
-pub use pattern::Pattern;
-pub use values::Values;
+pub use built_in::{RuleMessages, built_in, extended, signs};
+pub use entry::{AtFault, Entry, SubjectCondition, Text, UsualCause, Variable, named};
+pub use matcher::{Catalogue, EntryMatch};
+pub use pattern::EntryPattern;
+pub use values::EntryValues;

@@ -7,9 +7,9 @@ use std::ops::Range;
 use regex::bytes::{Regex, RegexBuilder};
 
 #[derive(Clone)]
-pub struct Pattern(Regex);
+pub struct EntryPattern(Regex);
 
-impl Pattern {
+impl EntryPattern {
     /// `^` and `$` match at each line of a message.
     pub fn new(source: &str) -> Result<Self, String> {
         RegexBuilder::new(source).unicode(false).multi_line(true).build().map(Self).map_err(|error| error.to_string())

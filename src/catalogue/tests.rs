@@ -51,7 +51,7 @@ fn flaws_of_file(name: &str, text: &'static str, all: &Catalogue) -> Vec<String>
         Err(fault) => return vec![format!("{name}: {fault:?}")],
     };
     let slots = built_in::cut(text).collect_vec();
-    let own = Table::in_file(name).map(Table::catalogue).or((name == built_in::SIGNS_FILE).then(signs));
+    let own = RuleMessages::in_file(name).map(RuleMessages::catalogue).or((name == built_in::SIGNS_FILE).then(signs));
     let check = |fields: &Value| {
         let entry = Entry::read(Fields(fields.as_object().unwrap()))?;
         if !slots.iter().any(|slot| slot.code == entry.code.id && slot.source == entry.pattern.as_str()) {
@@ -73,7 +73,7 @@ fn flaws_of_file(name: &str, text: &'static str, all: &Catalogue) -> Vec<String>
 
 fn check_fields(entry: &Entry, component: &str) -> Result<(), Flaw> {
     let (prefix, file) = (format!("{component}."), format!("{component}.yaml"));
-    let is_table = Table::in_file(&file).is_some();
+    let is_table = RuleMessages::in_file(&file).is_some();
     let words = literals::required(entry.pattern.as_str());
     let has_fix = entry.fix.is_some() || !entry.causes.is_empty() && entry.causes.iter().all(|it| it.fix.is_some());
     let demands = [
@@ -139,7 +139,7 @@ fn the_longest_match_wins_and_unless_takes_one_out() {
 #[test]
 fn a_table_is_listed_and_is_tried_only_by_its_rule() {
     let message = "Failed to pull image: manifest unknown";
-    assert_eq!(Table::Pull.first(message).map(|hit| hit.entry.code.id), Some("pull.no-such-tag"));
+    assert_eq!(RuleMessages::Pull.first(message).map(|hit| hit.entry.code.id), Some("pull.no-such-tag"));
     assert!(built_in().codes().any(|code| code == "pull.no-such-tag"));
     assert!(built_in().matches(message).iter().all(|hit| !hit.entry.code.id.starts_with("pull.")));
 }
@@ -165,7 +165,7 @@ fn a_value_is_one_word_in_a_command_and_a_secret_is_none() {
     );
     let command = |message| {
         let entry = catalogue.matches(message)[0].entry;
-        Values::captured(entry, message).command(entry.command.as_ref().unwrap())
+        EntryValues::captured(entry, message).command(entry.command.as_ref().unwrap())
     };
     assert_eq!(command("cannot use my file, password=planted"), "ls 'my file' FILL_IN_SECRET FILL_IN_NODE");
     assert_eq!(command("cannot use -l, password=planted"), "ls FILL_IN_FILE FILL_IN_SECRET FILL_IN_NODE");

@@ -5,20 +5,20 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::{Cause, Entry, Text, Variable};
+use super::{Entry, Text, UsualCause, Variable};
 use crate::mask;
 use crate::model::Subject;
 use crate::wording::shell;
 
 #[derive(Default)]
-pub struct Values<'a> {
+pub struct EntryValues<'a> {
     pub captures: BTreeMap<String, String>,
     pub subject: Option<&'a Subject>,
     pub pod: Option<&'a str>,
     pub node: Option<&'a str>,
 }
 
-impl Values<'_> {
+impl EntryValues<'_> {
     /// A group that masking takes out of the message is left unknown, since out of its place it would pass for harmless.
     pub fn captured(entry: &Entry, message: &str) -> Self {
         let (mut captures, masked) = (entry.pattern.captures(message), mask::text(message));
@@ -39,7 +39,7 @@ impl Values<'_> {
     }
 
     /// A cause and its fix, ending with the words that lead to its check if it has one.
-    pub fn advice(&self, cause: &Cause) -> String {
+    pub fn advice(&self, cause: &UsualCause) -> String {
         let sentences = [Some(&cause.cause), cause.fix.as_ref()].into_iter().flatten().map(|text| self.prose(text));
         let sentences = sentences.map(|it| it.trim_end_matches('.').to_owned());
         sentences.chain(cause.check.as_ref().map(|_| "To check".into())).join(". ")

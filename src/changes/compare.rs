@@ -7,9 +7,9 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::ignored::Scope;
+use super::ignored::FieldSet;
 use super::lists;
-use super::masked::{self, Reading};
+use super::masked::{self, MaskedValue};
 use crate::mask;
 use crate::model::json::items;
 use crate::model::{Known, Truth};
@@ -51,13 +51,13 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    pub fn new(before: &Value, after: &Value, scope: Scope) -> Self {
-        Walk { scope, is_masked_alike: false, found: Self::default() }.run(before, after)
+    pub fn new(before: &Value, after: &Value, scope: FieldSet) -> Self {
+        Comparer { scope, is_masked_alike: false, found: Self::default() }.run(before, after)
     }
 
     /// The settings of two objects that were collected together, such as two revisions.
     pub fn within_snapshot(before: &Value, after: &Value) -> Self {
-        Walk { scope: Scope::Settings, is_masked_alike: true, found: Self::default() }.run(before, after)
+        Comparer { scope: FieldSet::Settings, is_masked_alike: true, found: Self::default() }.run(before, after)
     }
 
     fn is_empty(&self) -> bool {
@@ -87,8 +87,8 @@ impl<'a> Side<'a> {
         Self { raw, shown: shown.unwrap_or(if raw.is_null() { raw } else { self.shown }), field }
     }
 
-    fn reading(&self) -> Reading<'a> {
-        Reading { raw: self.raw, shown: self.shown }
+    fn reading(&self) -> MaskedValue<'a> {
+        MaskedValue { raw: self.raw, shown: self.shown }
     }
 
     /// The first value in it that the other side lacks. A masked one is passed over, since its line alone may not
@@ -113,15 +113,15 @@ impl<'a> Side<'a> {
 }
 
 /// `managedFields` entries, each with the part of its field set that stands for the place being compared.
-type Owners<'a> = Vec<(&'a Value, &'a Value)>;
+type FieldOwners<'a> = Vec<(&'a Value, &'a Value)>;
 
-struct Walk {
-    scope: Scope,
+struct Comparer {
+    scope: FieldSet,
     is_masked_alike: bool,
     found: Comparison,
 }
 
-impl Walk {
+impl Comparer {
     fn run(mut self, before: &Value, after: &Value) -> Comparison {
         let writes = items(&after["metadata"]["managedFields"]).iter();
         let owners = writes.map(|write| (write, &write["fieldsV1"])).filter(|(_, set)| !is_blank(set)).collect();
@@ -137,7 +137,7 @@ impl Walk {
         self.found
     }
 
-    fn walk(&mut self, old: Side, new: Side, path: &str, outline: &str, owners: &Owners) {
+    fn walk(&mut self, old: Side, new: Side, path: &str, outline: &str, owners: &FieldOwners) {
         if old.raw == new.raw || is_blank(old.raw) && is_blank(new.raw) || self.scope.skips(outline, path) {
             return;
         }
@@ -168,13 +168,13 @@ impl Walk {
     /// A selector's labels mean something only together.
     fn is_one_setting(&self, outline: &str, sides: [&Side; 2]) -> bool {
         let is_labels = |side: &&Side| side.raw.as_object().is_none_or(|map| map.values().all(Value::is_string));
-        self.scope == Scope::Settings
+        self.scope == FieldSet::Settings
             && (outline == ".spec.selector" || outline.ends_with(".spec.nodeSelector"))
             && sides.iter().all(is_labels)
     }
 }
 
-fn difference(old: Side, new: Side, path: &str, owners: &Owners) -> Difference {
+fn difference(old: Side, new: Side, path: &str, owners: &FieldOwners) -> Difference {
     let time = |write: &Value| write["time"].as_str().and_then(|time| time.parse::<Timestamp>().ok());
     let writer = owners.iter().map(|(write, _)| *write).max_by_key(|write| time(write));
     Difference {
@@ -221,7 +221,7 @@ fn is_blank(value: &Value) -> bool {
 }
 
 /// An empty field set owns all that is below it.
-fn narrow<'a>(owners: &Owners<'a>, child: impl Fn(&'a Value) -> Option<&'a Value>) -> Owners<'a> {
+fn narrow<'a>(owners: &FieldOwners<'a>, child: impl Fn(&'a Value) -> Option<&'a Value>) -> FieldOwners<'a> {
     owners.iter().filter_map(|&(write, set)| Some((write, if is_blank(set) { set } else { child(set)? }))).collect()
 }
 

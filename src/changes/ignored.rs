@@ -9,7 +9,7 @@ use crate::model::{LAST_APPLIED, quantity};
 
 /// Which fields are compared. Each scope leaves out more than the one before.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Scope {
+pub enum FieldSet {
     Everything,
     /// Without heartbeats, counters, bookkeeping and defaults.
     State,
@@ -126,7 +126,7 @@ pub fn is_bookkeeping(annotation: &str) -> bool {
     BOOKKEEPING.iter().any(|start| annotation.starts_with(start))
 }
 
-impl Scope {
+impl FieldSet {
     pub fn skips(self, outline: &str, path: &str) -> bool {
         let ends_with = |ends: &[&str]| ends.iter().any(|end| outline.ends_with(end));
         let annotation = outline.strip_prefix(".metadata.annotations.").unwrap_or_default();

@@ -8,13 +8,13 @@ use crate::model::Truth;
 
 /// One value as the input has it, and as it may be shown.
 #[derive(Clone, Copy)]
-pub struct Reading<'a> {
+pub struct MaskedValue<'a> {
     pub raw: &'a Value,
     pub shown: &'a Value,
 }
 
 /// With `is_masked_alike` the same masker saw both, so a value that it kept is not one that it hid.
-pub fn differs(old: Reading, new: Reading, is_masked_alike: bool) -> Truth {
+pub fn differs(old: MaskedValue, new: MaskedValue, is_masked_alike: bool) -> Truth {
     if let (Some(ours), Some(theirs)) = (old.raw.as_array(), new.raw.as_array())
         && ours.len() == theirs.len()
     {
@@ -22,7 +22,7 @@ pub fn differs(old: Reading, new: Reading, is_masked_alike: bool) -> Truth {
         let each: Vec<_> = each.collect();
         return [Truth::Yes, Truth::Unknown].into_iter().find(|truth| each.contains(truth)).unwrap_or(Truth::No);
     }
-    let is_masked = |side: Reading| side.raw.as_str().is_some_and(|text| text.contains(MARK));
+    let is_masked = |side: MaskedValue| side.raw.as_str().is_some_and(|text| text.contains(MARK));
     if old.raw == new.raw || old.raw.is_null() || new.raw.is_null() || !is_masked(old) && !is_masked(new) {
         return (old.raw != new.raw).into();
     }
@@ -36,7 +36,7 @@ pub fn differs(old: Reading, new: Reading, is_masked_alike: bool) -> Truth {
     if may_be_same && !is_masked_alike { Truth::Unknown } else { Truth::Yes }
 }
 
-impl Reading<'_> {
+impl MaskedValue<'_> {
     fn element(self, index: usize) -> Self {
         Self { raw: &self.raw[index], shown: self.shown.get(index).unwrap_or(self.shown) }
     }

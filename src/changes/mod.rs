@@ -21,7 +21,7 @@ mod words;
 pub use self::authors::Author;
 pub use self::compare::{Comparison, Difference, join};
 pub use self::config::config_read_by;
-pub use self::ignored::{Scope, is_bookkeeping};
+pub use self::ignored::{FieldSet, is_bookkeeping};
 pub use self::recent::{RecentChange, RecentRollouts};
 pub use self::wholes::Wholes;
 pub use self::words::{Edit, SPELT_OUT, phrase, spell};

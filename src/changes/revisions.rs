@@ -7,7 +7,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::compare::without_indexes;
-use super::{Author, Comparison, Edit, Scope, Wholes};
+use super::{Author, Comparison, Edit, FieldSet, Wholes};
 use crate::facts::container::revision_hash;
 use crate::model::*;
 
@@ -192,7 +192,7 @@ impl Revision {
     pub fn edits_since(&self, older: &Self, wholes: &Wholes) -> Vec<Edit> {
         let (Some(before), Some(after)) = (older.template(wholes), self.template(wholes)) else { return Vec::new() };
         let mut comparison = match older.is_from_earlier {
-            true => Comparison::new(&before, &after, Scope::Settings),
+            true => Comparison::new(&before, &after, FieldSet::Settings),
             false => Comparison::within_snapshot(&before, &after),
         };
         comparison.changed.retain(|difference| older.shows(&difference.field) && self.shows(&difference.field));

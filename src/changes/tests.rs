@@ -7,11 +7,11 @@ use crate::testing::value;
 fn lines(before: &str, after: &str) -> Vec<String> {
     let line =
         |it: &Difference| format!("{} {} {} {}", it.path, it.before, it.after, it.manager.as_deref().unwrap_or("-"));
-    Comparison::new(&value(before), &value(after), Scope::State).changed.iter().map(line).collect()
+    Comparison::new(&value(before), &value(after), FieldSet::State).changed.iter().map(line).collect()
 }
 
 fn compared(before: &str, after: &str) -> Comparison {
-    Comparison::new(&value(before), &value(after), Scope::Settings)
+    Comparison::new(&value(before), &value(after), FieldSet::Settings)
 }
 
 fn edits(before: &str, after: &str) -> Vec<String> {
@@ -31,7 +31,7 @@ fn heartbeats_versions_order_and_blanks_are_no_change() {
     let before = "{metadata: {resourceVersion: '1', labels: {}}, endpoints: [{addresses: [a]}, {addresses: [b]}], status: {conditions: [{type: Ready, lastHeartbeatTime: x}]}}";
     let after = "{metadata: {resourceVersion: '2'}, endpoints: [{addresses: [b]}, {addresses: [a]}], status: {conditions: [{type: Ready, lastHeartbeatTime: y}]}}";
     assert_eq!(lines(before, after), [""; 0]);
-    assert_eq!(Comparison::new(&value(before), &value(after), Scope::Everything).changed.len(), 2);
+    assert_eq!(Comparison::new(&value(before), &value(after), FieldSet::Everything).changed.len(), 2);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::config::ConfigArgs;
 use super::output;
-use crate::catalogue::{Entry, Table, Values};
+use crate::catalogue::{Entry, EntryValues, RuleMessages};
 use crate::model::{Code, REASONS, ReasonEntry};
 use crate::render::{catalogue, json};
 use crate::rules::custom::Pack;
@@ -68,7 +68,7 @@ impl Args {
                 catalogue::reasons(page, &reasons, true)
             }),
             (Format::Text, [], [entry]) => output::to_page(|page| {
-                catalogue::known_failure(page, entry, &Values::captured(entry, asked.unwrap_or_default()))?;
+                catalogue::known_failure(page, entry, &EntryValues::captured(entry, asked.unwrap_or_default()))?;
                 catalogue::reasons(page, &reasons, true)
             }),
             (Format::Text, ..) => output::to_page(|page| {
@@ -101,7 +101,7 @@ fn search(rules: Pack, asked: &str) -> anyhow::Result<Selection> {
     }
     let hits = rules.catalogue().matches(asked);
     let applies = |entry: &&Entry| entry.needs.as_ref().is_none_or(|needs| needs.is_in(asked));
-    let of_tables = Table::ALL.into_iter().filter_map(|table| table.first(asked)).map(|hit| hit.entry);
+    let of_tables = RuleMessages::ALL.into_iter().filter_map(|table| table.first(asked)).map(|hit| hit.entry);
     // A table says more than a general entry, and less than a component's.
     let (general, specific): (Vec<&'static Entry>, Vec<&'static Entry>) =
         hits.iter().map(|hit| hit.entry).partition(|entry| entry.sign.is_some());

@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use super::quota::{self, Limits, Overrun};
+use super::quota::{self, NamespaceLimits, Overrun};
 use super::resources::exceeds;
 use crate::mask::pattern;
 use crate::model::{Cluster, Event, Evidence, Found, Subject, Workload, condition, in_namespace};
@@ -39,7 +39,11 @@ pub struct Denial<'a> {
     pub since: Option<Timestamp>,
 }
 
-pub fn denial<'a>(cluster: &Cluster<'a>, limits: &Limits<'a>, workload: &'a Found<Workload>) -> Option<Denial<'a>> {
+pub fn denial<'a>(
+    cluster: &Cluster<'a>,
+    limits: &NamespaceLimits<'a>,
+    workload: &'a Found<Workload>,
+) -> Option<Denial<'a>> {
     let (wanted, present) = shortfall(cluster, workload)?;
     let failure = workload.status.conditions.iter().enumerate().find(|(_, it)| {
         it.r#type == "ReplicaFailure" && it.is_true() && it.reason != "FailedDelete"
@@ -159,7 +163,7 @@ pub fn denied_by(message: &str) -> DeniedBy<'_> {
 /// Events expire, and only a ReplicaSet keeps the refusal in a condition.
 fn recompute<'a>(
     cluster: &Cluster<'a>,
-    limits: &Limits<'a>,
+    limits: &NamespaceLimits<'a>,
     workload: &'a Found<Workload>,
     is_failing: bool,
 ) -> Option<(DeniedBy<'a>, Evidence)> {

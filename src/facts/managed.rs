@@ -16,7 +16,7 @@ const HOUR: i64 = 3600;
 const DAY: i64 = 24 * HOUR;
 
 /// The records as of one snapshot. The middle of a capture skips the cloud, so earlier snapshots fill in.
-pub struct Records<'a> {
+pub struct ManagedRecords<'a> {
     pub resources: &'a [ManagedResource],
     /// As last seen, oldest first.
     pub operations: Vec<&'a ManagedOperation>,
@@ -46,7 +46,7 @@ pub enum Standing {
     Cured,
 }
 
-pub struct Trouble<'a> {
+pub struct CloudTrouble<'a> {
     pub target: &'a Target,
     pub kind: TroubleKind,
     pub standing: Standing,
@@ -55,7 +55,7 @@ pub struct Trouble<'a> {
     pub errors: Vec<&'a CloudError>,
 }
 
-impl<'a> Records<'a> {
+impl<'a> ManagedRecords<'a> {
     pub fn of(cluster: &Cluster<'a>) -> Self {
         let newest_first = cluster.snapshots().rev().flat_map(|it| it.cloud.managed.operations.iter().rev());
         let key = |it: &&'a ManagedOperation| {
@@ -82,7 +82,7 @@ impl<'a> Records<'a> {
         self.resources.iter().find(|it| it.target == *target)
     }
 
-    pub fn troubles(&self, cluster: &Cluster) -> Vec<Trouble<'a>> {
+    pub fn troubles(&self, cluster: &Cluster) -> Vec<CloudTrouble<'a>> {
         let mut pasts = BTreeMap::<&Target, Past>::new();
         for resource in self.resources {
             pasts.entry(&resource.target).or_default().resource = Some(resource);
@@ -110,8 +110,8 @@ impl<'a> Past<'a> {
         self.resource.map(|it| it.health)
     }
 
-    fn troubles(&self, cluster: &Cluster, target: &'a Target) -> Vec<Trouble<'a>> {
-        let new = |kind, standing, operation: Option<&'a ManagedOperation>, errors| Trouble {
+    fn troubles(&self, cluster: &Cluster, target: &'a Target) -> Vec<CloudTrouble<'a>> {
+        let new = |kind, standing, operation: Option<&'a ManagedOperation>, errors| CloudTrouble {
             target,
             kind,
             standing,

@@ -43,8 +43,8 @@ use crate::model::{Claim, Cluster, Found, Other, Pod, Snapshot, in_namespace};
 pub struct Facts<'a> {
     pub cluster: Cluster<'a>,
     /// One for each of the snapshot's logs.
-    readings: OnceLock<Vec<OnceLock<logs::Reading>>>,
-    policies: OnceLock<policy::Index<'a>>,
+    readings: OnceLock<Vec<OnceLock<logs::LogComplaints>>>,
+    policies: OnceLock<policy::PolicyIndex<'a>>,
     dependencies: OnceLock<dependencies::Dependencies<'a>>,
     placements: OnceLock<Placements<'a>>,
     storage: OnceLock<Storage<'a>>,

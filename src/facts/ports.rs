@@ -3,7 +3,7 @@
 use super::Facts;
 use super::container::containers_of;
 use super::dependencies::settings;
-use super::logs::{Line, Pattern};
+use super::logs::{LogLine, Pattern};
 use crate::model::{
     Cluster, Container, ContainerPort, Evidence, Found, Pod, PodSpec, Port, Protocol, Service, ServicePort,
 };
@@ -98,7 +98,7 @@ pub fn fault(facts: &Facts, service: &Found<Service>, port: &ServicePort, pod: &
 }
 
 /// The ports on which a pod's logs say that it listens.
-pub fn listening<'f>(facts: &'f Facts, pod: &Found<Pod>) -> Vec<(u32, &'f Line)> {
+pub fn listening<'f>(facts: &'f Facts, pod: &Found<Pod>) -> Vec<(u32, &'f LogLine)> {
     let said = containers_of(pod).flat_map(|container| facts.listening(&container));
     said.filter_map(|(address, line)| Some((address.port?, line))).collect()
 }

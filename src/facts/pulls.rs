@@ -3,7 +3,7 @@
 
 use serde::Deserialize;
 
-use crate::catalogue::{Table, named};
+use crate::catalogue::{RuleMessages, named};
 
 #[derive(Clone, Copy, PartialEq, Debug, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -34,7 +34,7 @@ pub enum PullError {
 
 pub fn classify(message: &str, image: &str) -> Option<PullError> {
     let message = if image.is_empty() { message.to_lowercase() } else { message.replace(image, "").to_lowercase() };
-    let answer: PullError = named(&Table::Pull.first(&message)?.entry.sign)?;
+    let answer: PullError = named(&RuleMessages::Pull.first(&message)?.entry.sign)?;
     // Docker Hub's official images, whose names have no owner, are never private.
     let name = image.trim_start_matches("docker.io/").trim_start_matches("library/");
     let is_official = !name.is_empty() && !name.contains('/');
@@ -67,11 +67,11 @@ pub fn repository_and_tag(image: &str) -> (&str, &str) {
 
 #[cfg(test)]
 mod tests {
-    use super::{PullError, Table, classify, named};
+    use super::{PullError, RuleMessages, classify, named};
 
     #[test]
     fn each_sign_of_the_catalogue_is_known() {
-        for entry in Table::Pull.catalogue().entries(|_| true) {
+        for entry in RuleMessages::Pull.catalogue().entries(|_| true) {
             assert!(named::<PullError>(&entry.sign).is_some(), "{}", entry.code.id);
         }
     }

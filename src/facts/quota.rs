@@ -16,24 +16,24 @@ pub struct Overrun {
 }
 
 #[derive(Clone, Copy)]
-pub struct Quota<'a> {
+pub struct ResourceQuota<'a> {
     pub object: &'a Found<Other>,
 }
 
 /// The ResourceQuotas and LimitRanges of all namespaces, in order.
-pub struct Limits<'a> {
+pub struct NamespaceLimits<'a> {
     quotas: Vec<&'a Found<Other>>,
     ranges: Vec<&'a Found<Other>>,
 }
 
-impl<'a> Limits<'a> {
+impl<'a> NamespaceLimits<'a> {
     pub fn new(cluster: &Cluster<'a>) -> Self {
         let all = |kind| cluster.snapshot.others(kind).collect();
         Self { quotas: all("ResourceQuota"), ranges: all("LimitRange") }
     }
 
-    pub fn quotas(&self, namespace: &str) -> impl Iterator<Item = Quota<'a>> {
-        equal_range(&self.quotas, |it| it.namespace().cmp(namespace)).iter().map(|&object| Quota { object })
+    pub fn quotas(&self, namespace: &str) -> impl Iterator<Item = ResourceQuota<'a>> {
+        equal_range(&self.quotas, |it| it.namespace().cmp(namespace)).iter().map(|&object| ResourceQuota { object })
     }
 
     pub fn ranges(&self, namespace: &str) -> &[&'a Found<Other>] {
@@ -41,7 +41,7 @@ impl<'a> Limits<'a> {
     }
 }
 
-impl Quota<'_> {
+impl ResourceQuota<'_> {
     /// Whether it counts only some pods, such as those of one priority class.
     pub fn is_scoped(&self) -> bool {
         ["scopes", "scopeSelector"].iter().any(|field| !self.object.body["spec"][field].is_null())

@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use serde::Deserialize;
 
-use crate::catalogue::{Table, named};
+use crate::catalogue::{RuleMessages, named};
 use crate::model::{Cluster, Event, Found, Pod, condition};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -105,16 +105,16 @@ pub fn classify(pod: &Pod, message: &str) -> SandboxFault {
     {
         return SandboxFault::BranchInterface;
     }
-    Table::Sandbox.first(&message).and_then(|hit| named(&hit.entry.sign)).unwrap_or(SandboxFault::Other)
+    RuleMessages::Sandbox.first(&message).and_then(|hit| named(&hit.entry.sign)).unwrap_or(SandboxFault::Other)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{SandboxFault, Table, named};
+    use super::{RuleMessages, SandboxFault, named};
 
     #[test]
     fn each_sign_of_the_catalogue_is_known() {
-        for entry in Table::Sandbox.catalogue().entries(|_| true) {
+        for entry in RuleMessages::Sandbox.catalogue().entries(|_| true) {
             assert!(named::<SandboxFault>(&entry.sign).is_some(), "{}", entry.code.id);
         }
     }

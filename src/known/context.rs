@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use crate::catalogue::Pattern;
+use crate::catalogue::EntryPattern;
 use crate::facts::Facts;
 use crate::facts::logs::is_companion;
 use crate::facts::pulls::base_name;
@@ -15,7 +15,7 @@ use crate::model::{Found, Pod, Proof, Str, Subject, in_namespace};
 use crate::observe::Observation;
 use crate::observe::graph::Graph;
 
-pub struct Context<'o, 'a> {
+pub struct EntryContext<'o, 'a> {
     pub facts: &'o Facts<'a>,
     pub graph: Graph<'o, 'a>,
     pub observations: &'o [Observation<'a>],
@@ -25,7 +25,7 @@ pub struct Context<'o, 'a> {
     pasted_kinds: OnceCell<Vec<Str>>,
 }
 
-impl<'o, 'a> Context<'o, 'a> {
+impl<'o, 'a> EntryContext<'o, 'a> {
     pub fn new(facts: &'o Facts<'a>, observations: &'o [Observation<'a>]) -> Self {
         let graph = Graph::new(facts, observations);
         Self {
@@ -40,7 +40,7 @@ impl<'o, 'a> Context<'o, 'a> {
 
     /// A pod of the one other workload with such an image that the message can be about: among what it names, else
     /// among what its speaker calls, else in its namespace.
-    pub fn server(&self, image: &Pattern, observation: &Observation<'a>) -> Option<&'a Found<Pod>> {
+    pub fn server(&self, image: &EntryPattern, observation: &Observation<'a>) -> Option<&'a Found<Pod>> {
         let (graph, client) = (&self.graph, observation.pod?);
         let runs_it = |pod: &&Found<Pod>| {
             let mut images = pod.spec.containers.iter().map(|container| base_name(&container.image));
@@ -66,7 +66,7 @@ impl<'o, 'a> Context<'o, 'a> {
     }
 
     /// Whether any message matches, or the name of any speaker, pod or image.
-    pub fn has(&self, pattern: &Pattern) -> bool {
+    pub fn has(&self, pattern: &EntryPattern) -> bool {
         let search = || {
             let mut containers = self.facts.snapshot.pods.iter().flat_map(|pod| pod.spec.all_containers());
             self.observations
@@ -81,7 +81,7 @@ impl<'o, 'a> Context<'o, 'a> {
 
     /// Whether a ticket's prose, its settings, its rows or the kinds of its objects match. They prove nothing, but they
     /// tell the setting, such as the distribution.
-    pub fn is_hinted(&self, pattern: &Pattern) -> bool {
+    pub fn is_hinted(&self, pattern: &EntryPattern) -> bool {
         let snapshot = self.facts.snapshot;
         if snapshot.pastes.is_empty() {
             return false;
@@ -99,7 +99,7 @@ impl<'o, 'a> Context<'o, 'a> {
     }
 
     /// A message that matches, of one subject or of any.
-    pub fn find(&self, pattern: &Pattern, subject: Option<&Subject>) -> Option<&'o Observation<'a>> {
+    pub fn find(&self, pattern: &EntryPattern, subject: Option<&Subject>) -> Option<&'o Observation<'a>> {
         let Some(subject) = subject else { return self.observations.iter().find(|it| pattern.is_in(&it.text)) };
         let by_subject = self.by_subject.get_or_init(|| self.observations.iter().into_group_map_by(|it| &it.subject));
         by_subject.get(subject)?.iter().copied().find(|it| pattern.is_in(&it.text))

@@ -17,7 +17,7 @@ mod words;
 use foldhash::HashMap;
 use itertools::Itertools;
 
-use self::context::Context;
+use self::context::EntryContext;
 use self::relation::{Relation, RuleFindings};
 use self::sighting::Sighting;
 use crate::facts::Facts;
@@ -33,7 +33,7 @@ pub fn apply<'a>(
     observations: &mut [Observation<'a>],
     findings: &mut Vec<Finding>,
 ) {
-    let context = Context::new(facts, observations);
+    let context = EntryContext::new(facts, observations);
     let (sightings, harmless) = sighting::find(rules, &context);
     if !sightings.is_empty() {
         report(&context, sightings, findings);
@@ -43,7 +43,7 @@ pub fn apply<'a>(
 }
 
 /// The known failure of one speaker.
-struct Failure<'o, 'a> {
+struct KnownFailure<'o, 'a> {
     sighting: Sighting<'o, 'a>,
     /// The other known failures that it tells of, the most decisive first.
     others: Vec<Sighting<'o, 'a>>,
@@ -51,7 +51,7 @@ struct Failure<'o, 'a> {
     symptoms: Vec<usize>,
 }
 
-fn report<'o, 'a>(context: &Context<'o, 'a>, sightings: Vec<Sighting<'o, 'a>>, findings: &mut Vec<Finding>) {
+fn report<'o, 'a>(context: &EntryContext<'o, 'a>, sightings: Vec<Sighting<'o, 'a>>, findings: &mut Vec<Finding>) {
     let (mut failures, mut additions) = (Vec::new(), Vec::new());
     let ruled = RuleFindings::new(findings);
     let by_speaker = sightings.into_iter().into_group_map_by(|it| it.observation.subject.clone());
@@ -60,7 +60,7 @@ fn report<'o, 'a>(context: &Context<'o, 'a>, sightings: Vec<Sighting<'o, 'a>>, f
         let mut related = ranked.filter_map(|it| Some((ruled.relation(&it)?, it)));
         match related.next() {
             Some((Relation::CauseOf(symptoms), sighting)) => {
-                failures.push(Failure { sighting, others: related.map(|(_, other)| other).collect(), symptoms })
+                failures.push(KnownFailure { sighting, others: related.map(|(_, other)| other).collect(), symptoms })
             }
             Some((Relation::AddsTo(index), sighting)) => additions.push((index, sighting)),
             None => {}
@@ -86,7 +86,7 @@ fn report<'o, 'a>(context: &Context<'o, 'a>, sightings: Vec<Sighting<'o, 'a>>, f
 }
 
 /// The one finding of a fault. Its symptoms are made to name it.
-fn root<'o, 'a>(context: &Context<'o, 'a>, alike: &[&Failure<'o, 'a>], findings: &mut [Finding]) -> Finding {
+fn root<'o, 'a>(context: &EntryContext<'o, 'a>, alike: &[&KnownFailure<'o, 'a>], findings: &mut [Finding]) -> Finding {
     let first = &alike[0].sighting;
     let symptoms = alike.iter().flat_map(|it| it.symptoms.iter().copied()).unique().collect_vec();
     let failing = alike.iter().filter(|it| !it.symptoms.is_empty()).map(|it| it.sighting.culprit()).unique().count();
@@ -122,7 +122,7 @@ fn severity(sighting: &Sighting, symptoms: &[&Finding]) -> Severity {
 }
 
 /// In a ticket, a message with several causes is a symptom of the known failure that picks one of them.
-fn link_by_seen_causes(faults: &[Vec<&Failure>], roots: &mut [Finding]) {
+fn link_by_seen_causes(faults: &[Vec<&KnownFailure>], roots: &mut [Finding]) {
     let pasted = faults.iter().map(|alike| &alike[0].sighting).enumerate().filter(|(_, it)| it.is_pasted).collect_vec();
     for &(symptom, vague) in &pasted {
         let is_seen = |text: &str| vague.entry.causes.iter().flat_map(|it| &it.seen).any(|seen| seen.is_in(text));

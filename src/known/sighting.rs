@@ -8,11 +8,11 @@ use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::context::Context;
-use crate::catalogue::{Blame, Entry, Hit, Values, Variable};
+use super::context::EntryContext;
+use crate::catalogue::{AtFault, Entry, EntryMatch, EntryValues, Variable};
 use crate::facts::Facts;
 use crate::model::{Finding, Found, PATIENCE, Pod, Severity, Subject, clock};
-use crate::observe::{Course, Level, Novelty, Observation, Source};
+use crate::observe::{Course, Level, Novelty, Observation, ObservedIn};
 use crate::rules::Registry;
 
 /// A message that came fewer times than this may be a passing error.
@@ -37,7 +37,7 @@ pub struct Sighting<'o, 'a> {
 }
 
 /// The failures that still stand, and the indexes of the harmless observations.
-pub fn find<'o, 'a>(rules: &Registry, context: &Context<'o, 'a>) -> (Vec<Sighting<'o, 'a>>, Vec<usize>) {
+pub fn find<'o, 'a>(rules: &Registry, context: &EntryContext<'o, 'a>) -> (Vec<Sighting<'o, 'a>>, Vec<usize>) {
     let (facts, observations) = (context.facts, context.observations);
     if !observations.iter().any(Observation::stands) {
         return Default::default();
@@ -62,8 +62,8 @@ pub fn find<'o, 'a>(rules: &Registry, context: &Context<'o, 'a>) -> (Vec<Sightin
             around.iter().flatten().any(|subject| met.contains(subject))
         };
         let applies =
-            |hit: &Hit| hit.entry.needs.as_ref().is_none_or(|it| context.has(it)) && meets_condition(hit.entry);
-        let Some(Hit { entry, span }) = hits.into_iter().find(applies) else { continue };
+            |hit: &EntryMatch| hit.entry.needs.as_ref().is_none_or(|it| context.has(it)) && meets_condition(hit.entry);
+        let Some(EntryMatch { entry, span }) = hits.into_iter().find(applies) else { continue };
         let is_pasted = facts.pastes.contains(&observation.evidence[0].origin.file);
         if entry.is_harmless() {
             harmless.push(index);
@@ -102,7 +102,7 @@ fn named_service(facts: &Facts, entry: &Entry, observation: &Observation) -> Opt
 }
 
 pub fn is_command_output(observation: &Observation) -> bool {
-    observation.source == Source::Output && observation.course == Course::Untold
+    observation.source == ObservedIn::Output && observation.course == Course::Untold
 }
 
 /// A program often logs the reasons, and then gives up in other words.
@@ -125,8 +125,8 @@ fn stands_alone(facts: &Facts, observation: &Observation, is_pasted: bool) -> bo
         (Some(true), _) => is_repeated || is_pasted && observation.level >= Level::Error,
         // The rules have judged a pod that is not ready, and found it too young or too long gone.
         (Some(false), _) => is_pasted,
-        (None, Source::Condition) => is_pasted || has_lasted,
-        (None, Source::Event) => is_pasted || is_repeated && has_lasted,
+        (None, ObservedIn::Condition) => is_pasted || has_lasted,
+        (None, ObservedIn::Event) => is_pasted || is_repeated && has_lasted,
         (None, _) => is_repeated || observation.level == Level::Fatal,
     }
 }
@@ -142,7 +142,7 @@ impl<'o, 'a> Sighting<'o, 'a> {
         if let Some((server, _)) = &self.server {
             return server.clone();
         }
-        let blamed = node_of(self.observation).filter(|_| self.entry.blame == Blame::Node);
+        let blamed = node_of(self.observation).filter(|_| self.entry.blame == AtFault::Node);
         blamed.map_or_else(|| self.observation.subject.clone(), Subject::node)
     }
 
@@ -169,7 +169,7 @@ impl<'o, 'a> Sighting<'o, 'a> {
     pub fn fault(&self) -> (&'static str, Vec<String>) {
         let captures = self.entry.pattern.captures(&self.observation.text);
         let named = self.entry.summary.values().filter_map(|variable| match variable {
-            Variable::Capture(group) if self.entry.blame == Blame::Speaker => captures.get(group).cloned(),
+            Variable::Capture(group) if self.entry.blame == AtFault::Speaker => captures.get(group).cloned(),
             _ => None,
         });
         // A general message may mean something else from each speaker, and each server has a fault of its own.
@@ -178,7 +178,7 @@ impl<'o, 'a> Sighting<'o, 'a> {
     }
 
     /// The workloads behind the Service that a proxy complains of, and the Service that the entry's groups name.
-    pub fn upstream(&self, context: &Context<'o, 'a>) -> Vec<Subject> {
+    pub fn upstream(&self, context: &EntryContext<'o, 'a>) -> Vec<Subject> {
         let (graph, observation) = (&context.graph, self.observation);
         let called = observation.message.contains("upstream").then(|| graph.callee(observation)?.subject()).flatten();
         let servers = called.iter().flat_map(|called| graph.servers(called));
@@ -195,7 +195,7 @@ impl<'o, 'a> Sighting<'o, 'a> {
         finding.details.iter().any(|detail| detail.text.contains(&words))
     }
 
-    pub fn values(&self) -> Values<'_> {
+    pub fn values(&self) -> EntryValues<'_> {
         let observation = self.observation;
         let (subject, pod) = match &self.server {
             Some((server, pod)) => (server, Some(*pod)),
@@ -203,6 +203,6 @@ impl<'o, 'a> Sighting<'o, 'a> {
         };
         let pod = pod.map(|pod| pod.name()).or((subject.kind == "Pod").then_some(&*subject.name));
         let subject = Some(subject).filter(|it| it.kind != "Cluster" && !it.name.is_empty());
-        Values { subject, pod, node: node_of(observation), ..Values::captured(self.entry, &observation.text) }
+        EntryValues { subject, pod, node: node_of(observation), ..EntryValues::captured(self.entry, &observation.text) }
     }
 }

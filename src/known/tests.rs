@@ -247,3 +247,21 @@ fn a_message_about_a_service_of_the_dump_is_left_to_the_rules() {
     };
     assert_eq!((codes("store"), codes("unseen")), (vec![], vec!["ingress-nginx.no-endpoint"]));
 }
+
+#[test]
+fn a_rollout_is_awaited_only_where_the_kind_has_one() {
+    let rules = "rules: [{code: acme.void, match: 'handle 7 is void', summary: lost its handle,
+        verify: 'kubectl rollout status {{ subject.ref }}'}]";
+    let awaits_rollout = |kind: &str| {
+        let pod = format!(
+            "{{metadata: {{ownerReferences: [{{kind: {kind}, name: web, controller: true}}]}},
+            spec: {{containers: [{{name: app}}]}}, status: {{phase: Running, {CRASHING}}}}}"
+        );
+        let dump =
+            Dump::new().with("Pod", "shop/web-0", &pod).file("logs/shop/web-0/app.log", "FATAL handle 7 is void\n");
+        let found = findings_by(rules, &dump).remove(0);
+        assert_eq!(found.code, "acme.void");
+        found.verify.iter().any(|command| command.contains("rollout status"))
+    };
+    assert_eq!(["StatefulSet", "ReplicaSet", "Job"].map(awaits_rollout), [true, false, false]);
+}

@@ -3,13 +3,13 @@
 
 use itertools::Itertools;
 
-use super::context::Context;
+use super::context::EntryContext;
 use super::sighting::Sighting;
-use crate::catalogue::{Cause, Entry, Values};
+use crate::catalogue::{Entry, EntryValues, UsualCause};
 use crate::mask;
 use crate::model::kinds::rolls_out;
 use crate::model::{Confidence, Detail, Evidence, Finding, Fix, Found, Service, Severity, Subject};
-use crate::observe::{Course, Observation, Source};
+use crate::observe::{Course, Observation, ObservedIn};
 use crate::rules::{checks, floor};
 use crate::wording::words::{brief, count, some};
 
@@ -23,7 +23,7 @@ pub fn finding<'a>(
     subject: Subject,
     alike: &[&Sighting<'_, 'a>],
     others: &[Sighting],
-    context: &Context<'_, 'a>,
+    context: &EntryContext<'_, 'a>,
 ) -> Finding {
     let first = alike[0];
     let (entry, observation, values) = (first.entry, first.observation, first.values());
@@ -77,7 +77,7 @@ pub fn finding<'a>(
 }
 
 /// The entry's own check, the check that the message has stopped, or both.
-fn verify(sighting: &Sighting, values: &Values) -> Vec<String> {
+fn verify(sighting: &Sighting, values: &EntryValues) -> Vec<String> {
     let observation = sighting.observation;
     let has_stopped = floor::verify(observation);
     let Some(own) = own_check(sighting.entry, values) else { return vec![has_stopped] };
@@ -91,7 +91,7 @@ fn verify(sighting: &Sighting, values: &Values) -> Vec<String> {
 }
 
 /// An entry cannot know which kind of workload will print its message, and only some kinds have a rollout.
-fn own_check(entry: &Entry, values: &Values) -> Option<String> {
+fn own_check(entry: &Entry, values: &EntryValues) -> Option<String> {
     let command = values.command(entry.verify.as_ref()?);
     match values.subject.filter(|_| command.starts_with("kubectl rollout status")) {
         Some(own) if matches!(own.kind.as_str(), "Pod" | "Job") => Some(checks::recovery(own)),
@@ -111,7 +111,7 @@ fn address(sighting: &Sighting, service: &Found<Service>) -> String {
 }
 
 /// Adds what an entry knows to a rule's finding, and to the root that this may share with others.
-pub fn add_to(finding: &mut Finding, sighting: &Sighting, context: &Context) {
+pub fn add_to(finding: &mut Finding, sighting: &Sighting, context: &EntryContext) {
     if let Some(root) = &mut finding.shared_cause {
         add_to(root, sighting, context);
     }
@@ -146,7 +146,7 @@ struct Knowledge {
 }
 
 impl Knowledge {
-    fn of(sighting: &Sighting, values: &Values, context: &Context) -> Self {
+    fn of(sighting: &Sighting, values: &EntryValues, context: &EntryContext) -> Self {
         let entry = sighting.entry;
         let mut knowledge = Self::default();
         knowledge.details.extend(entry.why.iter().map(|why| Detail { label: "why", text: values.prose(why) }));
@@ -160,7 +160,7 @@ impl Knowledge {
         let advice = entry.fix.as_ref().map(|fix| values.prose(fix)).or(command.as_ref().map(|_| "Run".into()));
         knowledge.fixes.extend(advice.map(|text| Fix { command, ..Fix::advice(text) }));
         if chosen.is_none() {
-            let is_hinted = |cause: &Cause| cause.seen.as_ref().is_some_and(|seen| context.is_hinted(seen));
+            let is_hinted = |cause: &UsualCause| cause.seen.as_ref().is_some_and(|seen| context.is_hinted(seen));
             let likeliest_first = entry.causes.iter().sorted_by_cached_key(|cause| !is_hinted(cause));
             knowledge.fixes.extend((1..).zip(likeliest_first).map(|(number, cause)| possible(number, cause, values)));
         }
@@ -171,24 +171,24 @@ impl Knowledge {
 /// A ticket is about one thing. In a cluster, only the messages of the speaker and its server bear on its failure.
 fn chosen_cause<'o, 'a>(
     sighting: &Sighting,
-    context: &Context<'o, 'a>,
-) -> Option<(&'static Cause, &'o Observation<'a>)> {
+    context: &EntryContext<'o, 'a>,
+) -> Option<(&'static UsualCause, &'o Observation<'a>)> {
     let speaker = Some(&sighting.observation.subject).filter(|_| !sighting.is_pasted);
     let server = sighting.server.as_ref().map(|(server, _)| server);
     let seen = |pattern| context.find(pattern, speaker).or_else(|| context.find(pattern, Some(server?)));
     sighting.entry.causes.iter().find_map(|cause| Some((cause, seen(cause.seen.as_ref()?)?)))
 }
 
-fn possible(number: usize, cause: &Cause, values: &Values) -> Fix {
+fn possible(number: usize, cause: &UsualCause, values: &EntryValues) -> Fix {
     let text = format!("Possible cause {number}: {}", values.advice(cause));
     Fix { command: cause.check.as_ref().map(|check| values.command(check)), ..Fix::advice(text) }
 }
 
 fn label(observation: &Observation) -> &'static str {
     match observation.source {
-        Source::Log => "log",
-        Source::Event => "event",
-        Source::Output | Source::Status | Source::Condition => "message",
+        ObservedIn::Log => "log",
+        ObservedIn::Event => "event",
+        ObservedIn::Output | ObservedIn::Status | ObservedIn::Condition => "message",
     }
 }
 

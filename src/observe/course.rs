@@ -19,7 +19,7 @@ const YOUNG: i64 = 3600;
 
 /// What became of the program that wrote a log.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Run {
+pub enum RunState {
     Failed,
     /// It has run for this many seconds, if that is known.
     Running(Option<i64>),
@@ -30,11 +30,11 @@ pub enum Run {
 }
 
 /// `patterns` are those of one log. `is_whole` is false if some were dropped.
-pub fn judge(cluster: &Cluster, patterns: &mut [Observation], run: Run, is_whole: bool) {
+pub fn judge(cluster: &Cluster, patterns: &mut [Observation], run: RunState, is_whole: bool) {
     let start = patterns.iter().filter_map(|it| it.first).min();
     let end = patterns.iter().filter_map(|it| it.last).max();
     let started = match run {
-        Run::Running(uptime) => {
+        RunState::Running(uptime) => {
             cluster.at.zip(uptime).and_then(|(now, uptime)| now.checked_sub(SignedDuration::from_secs(uptime)).ok())
         }
         _ => None,
@@ -48,19 +48,19 @@ pub fn judge(cluster: &Cluster, patterns: &mut [Observation], run: Run, is_whole
         let Some(logged) = pattern.logged else { continue };
         let has_recovered = recovered.is_some_and(|after| after < logged.records_after_last);
         pattern.course = match run {
-            Run::Past => Course::Over,
+            RunState::Past => Course::Over,
             _ if has_recovered => Course::Over,
-            Run::Failed if logged.records_after_last <= LAST_RECORDS => Course::EndedRun,
-            Run::Failed => Course::Over,
-            Run::Excerpt => Course::Untold,
-            Run::Running(_) if has_stopped(cluster, pattern, logged, (started, end)) => Course::Over,
-            Run::Running(_) => Course::GoesOn,
+            RunState::Failed if logged.records_after_last <= LAST_RECORDS => Course::EndedRun,
+            RunState::Failed => Course::Over,
+            RunState::Excerpt => Course::Untold,
+            RunState::Running(_) if has_stopped(cluster, pattern, logged, (started, end)) => Course::Over,
+            RunState::Running(_) => Course::GoesOn,
         };
-        let is_young = matches!(run, Run::Running(Some(uptime)) if uptime < YOUNG);
+        let is_young = matches!(run, RunState::Running(Some(uptime)) if uptime < YOUNG);
         let began_late = is_whole && recurrence(pattern, logged).began_late(start, logged.records_before_first);
         pattern.logged = Some(Logged { began_late, replaces_routine: logged.records_after_last < streak, ..logged });
         pattern.novelty = match age(cluster, pattern.first, end) {
-            Some(age) if age > USUAL_AFTER && matches!(run, Run::Running(_)) => Novelty::Usual,
+            Some(age) if age > USUAL_AFTER && matches!(run, RunState::Running(_)) => Novelty::Usual,
             _ if is_young || began_late => Novelty::New,
             _ => Novelty::Unknown,
         };
@@ -90,9 +90,9 @@ fn recurrence(pattern: &Observation, logged: Logged) -> Recurrence {
 }
 
 /// The times of the start of the run and of the log's last line.
-type Span = (Option<Timestamp>, Option<Timestamp>);
+type RunTimes = (Option<Timestamp>, Option<Timestamp>);
 
-fn has_stopped(cluster: &Cluster, pattern: &Observation, logged: Logged, (start, end): Span) -> bool {
+fn has_stopped(cluster: &Cluster, pattern: &Observation, logged: Logged, (start, end): RunTimes) -> bool {
     let recurrence = recurrence(pattern, logged);
     // An idle program writes nothing after the retries of its start, so the log's end does not date the silence.
     let is_of_start =

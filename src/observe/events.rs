@@ -1,7 +1,7 @@
 //! Turns events into observations. An event outlives what it reports by an hour, so each is checked against the
 //! present state of its object.
 
-use super::{Course, Level, Observation, Source};
+use super::{Course, Level, Observation, ObservedIn};
 use crate::facts::Facts;
 use crate::model::{Event, Found, PATIENCE, Pod, RECENT, Subject, clock, find};
 
@@ -37,7 +37,7 @@ pub fn observe<'a>(facts: &Facts<'a>) -> impl Iterator<Item = Observation<'a>> {
             course,
             ..Observation::new(
                 subject(facts, event, pod),
-                Source::Event,
+                ObservedIn::Event,
                 &event.reason,
                 event.text(),
                 event.cite_text(),

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::Observation;
 use crate::facts::Facts;
-use crate::facts::dependencies::{Resolver, Target};
+use crate::facts::dependencies::{CallTarget, Resolver};
 use crate::facts::logs::{Address, Pattern, dialled};
 use crate::model::{Found, Pod, Service, Subject, in_namespace};
 
@@ -87,15 +87,15 @@ impl<'g, 'a> Graph<'g, 'a> {
     }
 
     /// The Service or pod that a line says a call went to.
-    pub fn callee(&self, observation: &Observation<'a>) -> Option<Target<'a>> {
+    pub fn callee(&self, observation: &Observation<'a>) -> Option<CallTarget<'a>> {
         if let Some(service) = self.upstream(&observation.text) {
-            return Some(Target::Service(service));
+            return Some(CallTarget::Service(service));
         }
         // An access log has the address of the page that the visitor came from.
         let is_access_line = observation.status().is_some() && observation.text.contains("HTTP/1.1\"");
         let address = dialled(&observation.message).filter(|_| !is_access_line)?;
         Some(self.resolver.resolve(observation.pod?, &address))
-            .filter(|it| matches!(it, Target::Service(_) | Target::Pod(_)))
+            .filter(|it| matches!(it, CallTarget::Service(_) | CallTarget::Pod(_)))
     }
 
     /// The Service whose cluster IP stands first in a message.
@@ -113,7 +113,7 @@ impl<'g, 'a> Graph<'g, 'a> {
         let services = in_namespace(&self.facts.services, pod.namespace());
         // The first addresses of the range are those of the API server and of DNS, in other namespaces.
         let is_among_services = ip.octets()[2] > 0 && services.iter().any(|it| it.spec.cluster_ip.starts_with(&range));
-        let is_unused = matches!(self.resolver.resolve(pod, &address), Target::Outside);
+        let is_unused = matches!(self.resolver.resolve(pod, &address), CallTarget::Outside);
         let is_near_pod = pod.status.pod_ip.starts_with(&range);
         (is_among_services && is_unused && !is_near_pod).then_some(address)
     }
@@ -151,7 +151,7 @@ impl<'g, 'a> Graph<'g, 'a> {
         static CLIENT: Pattern = Pattern::new(r"(?P<host>\d+\.\d+\.\d+\.\d+)(?::\d+)? - ");
         let host = CLIENT.find(&observation.message).filter(|_| observation.status().is_some())?.get("host")?;
         match self.resolver.resolve(observation.pod?, &Address::new(host, None)) {
-            Target::Pod(pod) => Some(self.facts.top_owner(pod)),
+            CallTarget::Pod(pod) => Some(self.facts.top_owner(pod)),
             _ => None,
         }
     }

@@ -5,21 +5,21 @@ use foldhash::HashMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::course::{self, Run};
-use super::{Course, Level, Logged, Novelty, Observation, Source};
+use super::course::{self, RunState};
+use super::{Course, Level, Logged, Novelty, Observation, ObservedIn};
 use crate::facts::Facts;
 use crate::facts::container::{containers_of, is_failure, revision_hash};
-use crate::facts::logs::{Line, Statement, is_a_log, writer};
+use crate::facts::logs::{LogLine, Statement, is_a_log, writer};
 use crate::model::log::{Digest, LogPattern};
 use crate::model::{Found, Log, Pod, Str, Subject, Text, find};
 
 /// Who wrote a log, and what became of that run.
-struct Writer<'a> {
+struct LogWriter<'a> {
     subject: Subject,
     pod: Option<&'a Found<Pod>>,
-    source: Source,
+    source: ObservedIn,
     label: Str,
-    run: Run,
+    run: RunState,
     is_previous_run: bool,
 }
 
@@ -45,65 +45,72 @@ pub fn observe<'a>(facts: &Facts<'a>) -> Vec<Observation<'a>> {
             .units
             .iter()
             .any(|unit| (&unit.node, &unit.name) == (&subject.name, program) && unit.sub == "running");
-        let run = if is_dump && subject.kind == "Node" || is_well { Run::Running(None) } else { Run::Excerpt };
-        let writer =
-            Writer { subject, pod: None, source: Source::Output, label: program.clone(), run, is_previous_run: false };
+        let run =
+            if is_dump && subject.kind == "Node" || is_well { RunState::Running(None) } else { RunState::Excerpt };
+        let writer = LogWriter {
+            subject,
+            pod: None,
+            source: ObservedIn::Output,
+            label: program.clone(),
+            run,
+            is_previous_run: false,
+        };
         all.extend(read(facts, snapshot.logs.len() + index, &writer, text, &Digest::of(text)));
     }
     all
 }
 
-fn of_log<'a>(facts: &Facts<'a>, log: &Log) -> Writer<'a> {
+fn of_log<'a>(facts: &Facts<'a>, log: &Log) -> LogWriter<'a> {
     let source = &log.source;
     let pod = facts.pod(&source.namespace, &source.pod);
     let is_pasted = facts.pastes.contains(&log.tail.file);
     let run = match pod {
         Some(pod) => run_of(facts, pod, log),
-        None if facts.coverage.is_complete("Pod", &source.namespace) && !is_pasted => Run::Past,
-        None => Run::Excerpt,
+        None if facts.coverage.is_complete("Pod", &source.namespace) && !is_pasted => RunState::Past,
+        None => RunState::Excerpt,
     };
     let (subject, label) = (writer(facts, log), source.container.clone());
-    Writer { subject, pod, source: Source::Log, label, run, is_previous_run: source.previous }
+    LogWriter { subject, pod, source: ObservedIn::Log, label, run, is_previous_run: source.previous }
 }
 
-fn run_of<'a>(facts: &Facts<'a>, pod: &'a Found<Pod>, log: &Log) -> Run {
+fn run_of<'a>(facts: &Facts<'a>, pod: &'a Found<Pod>, log: &Log) -> RunState {
     let source = &log.source;
     if pod.status.phase == "Succeeded" || pod.is_terminating() {
-        return Run::Past;
+        return RunState::Past;
     }
     let is_its = |name: &str| name == source.container || name.is_empty() || source.container.is_empty();
     let Some(container) = containers_of(pod).filter(|it| is_its(&it.status.name)).min_by_key(|it| it.status.ready)
     else {
         return match pod.is_ready() {
-            true if source.previous => Run::Past,
-            true => Run::Running(None),
-            false if pod.metadata.pasted => Run::Excerpt,
-            false => Run::Past,
+            true if source.previous => RunState::Past,
+            true => RunState::Running(None),
+            false if pod.metadata.pasted => RunState::Excerpt,
+            false => RunState::Past,
         };
     };
     let state = &container.status.state;
     let is_running = state.running.is_some() || container.status.ready && state.terminated.is_none();
     if is_running && !source.previous {
-        return Run::Running(container.uptime(facts));
+        return RunState::Running(container.uptime(facts));
     }
     if container.has_crashed(facts) || container.is_waiting_for(&["CrashLoopBackOff"]) {
-        return Run::Failed;
+        return RunState::Failed;
     }
     match container.exit() {
-        Some(exit) if !is_running && is_failure(exit) => Run::Failed,
+        Some(exit) if !is_running && is_failure(exit) => RunState::Failed,
         // A table's row does not show how the run before ended, only that the pod has not worked since.
-        None if source.previous && !container.status.ready && !pod.known.is_all() => Run::Failed,
-        None if !is_running && pod.metadata.pasted => Run::Excerpt,
-        _ => Run::Past,
+        None if source.previous && !container.status.ready && !pod.known.is_all() => RunState::Failed,
+        None if !is_running && pod.metadata.pasted => RunState::Excerpt,
+        _ => RunState::Past,
     }
 }
 
-fn read<'a>(facts: &Facts, log: usize, writer: &Writer<'a>, text: &Text, digest: &Digest) -> Vec<Observation<'a>> {
+fn read<'a>(facts: &Facts, log: usize, writer: &LogWriter<'a>, text: &Text, digest: &Digest) -> Vec<Observation<'a>> {
     let observe = |pattern: &LogPattern| {
         let Statement { line, cause, has_trace } = Statement::of(&pattern.last, text, facts.at);
         let first = match pattern.count {
             1 => line.time,
-            _ => Line::parse(pattern.first.first_line(), line.evidence.clone(), facts.at).time,
+            _ => LogLine::parse(pattern.first.first_line(), line.evidence.clone(), facts.at).time,
         };
         let logged = Logged {
             log,

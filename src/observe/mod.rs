@@ -10,8 +10,8 @@ mod logs;
 mod observation;
 mod states;
 
-pub use observation::{Course, Logged, Novelty, Observation, Source};
-pub use states::bad_conditions;
+pub use observation::{Course, Logged, Novelty, Observation, ObservedIn};
+pub use states::{bad_conditions, is_bad_condition};
 
 use crate::facts::Facts;
 pub use crate::facts::logs::Level;

@@ -6,7 +6,7 @@ use crate::facts::logs::{Level, suggested_level};
 use crate::model::{Evidence, Found, Pod, Str, Subject, clock};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Source {
+pub enum ObservedIn {
     /// A pattern of a container's log.
     Log,
     /// A pattern of a journal, of a command's output, or of an excerpt.
@@ -42,7 +42,7 @@ pub struct Observation<'a> {
     /// What it is about. For a pod, that is its workload.
     pub subject: Subject,
     pub pod: Option<&'a Found<Pod>>,
-    pub source: Source,
+    pub source: ObservedIn,
     /// The container, the program, the event's reason, or the condition's type and status.
     pub label: Str,
     /// All of it, for matching: a record's lines and then its message, or `Reason: message`. Not masked.
@@ -86,7 +86,7 @@ pub struct Logged {
 
 impl<'a> Observation<'a> {
     /// Makes one that was seen once, at no known time, and that holds now.
-    pub(super) fn new(subject: Subject, source: Source, label: &str, message: &str, evidence: Evidence) -> Self {
+    pub(super) fn new(subject: Subject, source: ObservedIn, label: &str, message: &str, evidence: Evidence) -> Self {
         Self {
             subject,
             pod: None,

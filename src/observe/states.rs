@@ -1,7 +1,7 @@
 //! Turns what objects say of themselves, in their status and their conditions, into observations. It also decides
 //! which conditions are bad, for every rule and view.
 
-use super::{Course, Level, Observation, Source};
+use super::{Course, Level, Observation, ObservedIn};
 use crate::facts::Facts;
 use crate::facts::container::{PodContainer, containers_of};
 use crate::model::{Condition, Found, Pod, Resource};
@@ -12,7 +12,7 @@ pub fn of_pods<'a>(facts: &Facts<'a>) -> Vec<Observation<'a>> {
     let mut all = Vec::new();
     for pod in troubled.filter(|pod| pod.status.phase != "Succeeded" && !pod.is_terminating()) {
         let mut add = |reason: &str, message: &str, cited, course| {
-            let observation = Observation::new(facts.top_owner(pod), Source::Status, reason, message, cited);
+            let observation = Observation::new(facts.top_owner(pod), ObservedIn::Status, reason, message, cited);
             all.push(Observation { pod: Some(pod), level: Level::Error, course, ..observation });
         };
         if !pod.status.message.is_empty() {
@@ -56,7 +56,7 @@ fn conditions<'a, T: Resource>(object: &Found<T>) -> impl Iterator<Item = Observ
             text: format!("{label} {}: {}", it.reason, it.message),
             first: it.last_transition_time,
             last: it.last_transition_time,
-            ..Observation::new(object.subject(), Source::Condition, &label, it.words(), cited)
+            ..Observation::new(object.subject(), ObservedIn::Condition, &label, it.words(), cited)
         }
     })
 }

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use itertools::Itertools;
 
 use super::terminal::{BOLD, DIM, PLAIN, Page, table};
-use crate::catalogue::{Entry, Text, Values};
+use crate::catalogue::{Entry, EntryValues, Text};
 use crate::model::{Code, ReasonEntry};
 
 pub fn index(page: &mut Page, codes: &[&Code], reasons: &[&ReasonEntry]) -> io::Result<()> {
@@ -40,7 +40,7 @@ pub fn components(page: &mut Page, components: &BTreeMap<&str, usize>) -> io::Re
     page.line(PLAIN, components.iter().map(|(name, count)| format!("{name} ({count})")).join(", "))
 }
 
-pub fn known_failure(page: &mut Page, entry: &Entry, values: &Values) -> io::Result<()> {
+pub fn known_failure(page: &mut Page, entry: &Entry, values: &EntryValues) -> io::Result<()> {
     let prose = |page: &mut Page, label: &str, text: &Option<Text>| {
         text.iter().try_for_each(|text| page.row((DIM, label), PLAIN, values.prose(text)))
     };

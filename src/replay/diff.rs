@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::timeline::Filter;
 use super::{changes, versions};
-use crate::changes::{Comparison, Difference, Scope};
+use crate::changes::{Comparison, Difference, FieldSet};
 use crate::input::reread::Sources;
 use crate::input::{Error, yaml};
 use crate::mask;
@@ -142,7 +142,7 @@ impl Diff {
     }
 
     /// Holds the older versions as compact JSON, and compares each newer one as it is read.
-    fn compare(&mut self, sources: Sources, pairs: &[(AnyObject, AnyObject)], scope: Scope) -> Result<(), Error> {
+    fn compare(&mut self, sources: Sources, pairs: &[(AnyObject, AnyObject)], scope: FieldSet) -> Result<(), Error> {
         let read = |text: &str| yaml::to_value(text, sources.limits).ok();
         let compact = |_, text: &str| {
             let mut value = read(text)?;
@@ -236,8 +236,8 @@ fn whole(object: &AnyObject, action: Action) -> ObjectChange {
     }
 }
 
-fn scope(filter: &Filter) -> Scope {
-    if filter.all { Scope::Everything } else { Scope::State }
+fn scope(filter: &Filter) -> FieldSet {
+    if filter.all { FieldSet::Everything } else { FieldSet::State }
 }
 
 fn cited(comparison: Comparison, cite: impl Fn(bool, &str) -> Evidence) -> Vec<FieldChange> {

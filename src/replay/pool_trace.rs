@@ -10,7 +10,7 @@ use super::timeline::{Entry, Filter, Source, Timeline};
 use crate::changes::Wholes;
 use crate::facts::gke::sources;
 use crate::facts::gke::{self, Upgrade};
-use crate::facts::managed::Records;
+use crate::facts::managed::ManagedRecords;
 use crate::model::cloud::managed::ResourceKind;
 use crate::model::cloud::pool_of;
 use crate::model::{Cluster, Evidence, Finding, Snapshot, Subject};
@@ -32,7 +32,7 @@ pub fn names(cluster: &Cluster) -> Vec<String> {
     let upgraded = gke::upgrades(cluster).into_iter().map(|upgrade| upgrade.place.pool.to_string());
     let refused = gke::refused_calls(cluster).into_iter().map(|refusal| refusal.place.pool.to_string());
     let labelled = cluster.nodes.iter().filter_map(|node| pool_of(node)).map(String::from);
-    let records = Records::of(cluster);
+    let records = ManagedRecords::of(cluster);
     let targets = records.resources.iter().map(|it| &it.target).chain(records.operations.iter().map(|it| &it.target));
     let managed = targets.filter(|it| it.kind == ResourceKind::Pool).map(|it| it.name().to_string());
     described

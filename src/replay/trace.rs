@@ -9,7 +9,7 @@ use super::filter::with_causes;
 use crate::facts::Facts;
 use crate::facts::backends::{self, Backend, Source};
 use crate::facts::chain::Chain;
-use crate::facts::dependencies::Obstacle;
+use crate::facts::dependencies::CallObstacle;
 use crate::facts::lb;
 use crate::facts::policy::Direction;
 use crate::facts::ports;
@@ -333,7 +333,7 @@ fn policies(chain: &Chain) -> Link {
         Some(_) => {
             let calls = chain.cluster.dependencies().to(&chain.service.subject());
             let stopped = calls
-                .filter(|call| matches!(call.obstacle, Some(Obstacle::Policy(_))))
+                .filter(|call| matches!(call.obstacle, Some(CallObstacle::Policy(_))))
                 .map(|call| &call.client)
                 .unique()
                 .collect_vec();

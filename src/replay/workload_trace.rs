@@ -8,7 +8,7 @@ use super::filter::with_causes;
 use super::trace::{Link, Status, pods_and_owners, workloads};
 use crate::facts::Facts;
 use crate::facts::backends::Backends;
-use crate::facts::dependencies::{Call, Obstacle, Target};
+use crate::facts::dependencies::{Call, CallObstacle, CallTarget};
 use crate::facts::policy::Direction;
 use crate::model::{Evidence, Finding, State, Subject, in_namespace};
 use crate::wording::policy::admitted;
@@ -58,7 +58,7 @@ pub fn trace(facts: &Facts, subject: Subject, findings: &[Finding]) -> WorkloadT
     let calls = dependencies
         .of(&subject)
         .iter()
-        .filter(|call| call.failure.is_some() || !matches!(call.target, Target::Loopback));
+        .filter(|call| call.failure.is_some() || !matches!(call.target, CallTarget::Loopback));
     let calls = calls.map(|call| TracedCall {
         address: call.address.as_ref().map(ToString::to_string),
         target: call.target.subject(),
@@ -85,8 +85,8 @@ fn dns(facts: &Facts, call: &Call) -> Option<Link> {
     call.address.as_ref().filter(|address| address.ip().is_none() && !address.is_loopback())?;
     let ready = facts.dependencies().dns.pods.iter().filter(|pod| pod.is_ready()).count();
     let (status, summary) = match &call.obstacle {
-        Some(Obstacle::DnsBypassed(_)) => (Status::Failed, "the pod's settings bypass cluster DNS".into()),
-        Some(Obstacle::DnsDown) => (Status::Failed, "cluster DNS has no ready pod".into()),
+        Some(CallObstacle::DnsBypassed(_)) => (Status::Failed, "the pod's settings bypass cluster DNS".into()),
+        Some(CallObstacle::DnsDown) => (Status::Failed, "cluster DNS has no ready pod".into()),
         _ if ready == 0 => (Status::Unknown, "the input has no pod of cluster DNS".into()),
         _ => (Status::Passed, format!("cluster DNS has {}", count(ready, "ready pod"))),
     };
@@ -95,7 +95,7 @@ fn dns(facts: &Facts, call: &Call) -> Option<Link> {
 
 fn service(facts: &Facts, call: &Call) -> Option<Link> {
     let (status, summary) = match &call.target {
-        Target::Service(service) => {
+        CallTarget::Service(service) => {
             let ports = some(service.spec.ports.iter().map(|port| format!("{}/{}", port.port, port.protocol)));
             match (call.port(), call.service_port()) {
                 _ if service.spec.r#type == "ExternalName" => {
@@ -108,14 +108,14 @@ fn service(facts: &Facts, call: &Call) -> Option<Link> {
                 _ => (Status::Passed, format!("it offers {ports}")),
             }
         }
-        Target::Missing(service) if facts.coverage.is_complete("Service", service.namespace()) => {
+        CallTarget::Missing(service) if facts.coverage.is_complete("Service", service.namespace()) => {
             (Status::Failed, "no Service has that name".into())
         }
-        Target::Missing(service) => {
+        CallTarget::Missing(service) => {
             (Status::Unknown, format!("the Services of namespace {} were not all collected", service.namespace()))
         }
-        Target::Outside => (Status::Unknown, "the address is outside the cluster, or was not collected".into()),
-        Target::Pod(_) | Target::Loopback | Target::Unknown => return None,
+        CallTarget::Outside => (Status::Unknown, "the address is outside the cluster, or was not collected".into()),
+        CallTarget::Pod(_) | CallTarget::Loopback | CallTarget::Unknown => return None,
     };
     Some(Link::new("service", status, summary).cite(call.setting.as_ref().map(|setting| setting.evidence())))
 }
@@ -139,7 +139,7 @@ fn endpoints<'a>(facts: &Facts<'a>, call: &Call<'a>) -> Option<Link> {
 }
 
 fn policies<'a>(facts: &Facts<'a>, call: &Call<'a>) -> Option<Link> {
-    if let Some(Obstacle::Policy(block)) = &call.obstacle {
+    if let Some(CallObstacle::Policy(block)) = &call.obstacle {
         let (names, connection) = (some(block.policies.iter().map(|policy| policy.name())), &block.connection);
         let summary = format!(
             "no {} rule of {names} admits port {}/{}",

@@ -1,7 +1,7 @@
 //! Lists the rules that an analysis runs: the built-in families, and users' rules that are added at run time.
 
 use super::*;
-use crate::catalogue::{self, Catalogue, Condition};
+use crate::catalogue::{self, Catalogue, SubjectCondition};
 use crate::facts::Facts;
 use crate::model::{Code, Snapshot, Subject};
 
@@ -14,7 +14,7 @@ pub trait Rules: Sync {
     }
 
     /// The objects that meet an entry's condition. Only rules that can read the input again can tell.
-    fn meeting(&self, _: &Condition, _: &Snapshot) -> Option<Vec<Subject>> {
+    fn meeting(&self, _: &SubjectCondition, _: &Snapshot) -> Option<Vec<Subject>> {
         None
     }
 }
@@ -71,7 +71,7 @@ impl<'r> Registry<'r> {
         self.0.iter().find_map(|rules| rules.catalogue()).unwrap_or_else(catalogue::built_in)
     }
 
-    pub fn meeting(&self, condition: &Condition, snapshot: &Snapshot) -> Vec<Subject> {
+    pub fn meeting(&self, condition: &SubjectCondition, snapshot: &Snapshot) -> Vec<Subject> {
         self.0.iter().find_map(|rules| rules.meeting(condition, snapshot)).unwrap_or_default()
     }
 

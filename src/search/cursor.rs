@@ -6,7 +6,7 @@ use std::io::{self, BufRead};
 use jiff::Timestamp;
 
 use super::grep::Grep;
-use crate::facts::logs::Line;
+use crate::facts::logs::LogLine;
 use crate::mask;
 use crate::model::Evidence;
 use crate::model::log::unstamped;
@@ -145,6 +145,6 @@ pub(super) fn dated(raw: &str, now: Option<Timestamp>) -> (Option<Timestamp>, &s
         Some(time) => (Some(time), text),
         // Every form of time has a colon in it or before it.
         None if !raw.contains(':') => (None, raw),
-        None => (Line::parse(raw, Evidence::field(Default::default(), String::new()), now).time, raw),
+        None => (LogLine::parse(raw, Evidence::field(Default::default(), String::new()), now).time, raw),
     }
 }

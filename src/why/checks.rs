@@ -8,6 +8,7 @@ use crate::facts::Facts;
 use crate::facts::backends::Backends;
 use crate::facts::logs::is_a_log;
 use crate::model::*;
+use crate::observe::is_bad_condition;
 use crate::replay::trace::{self, Status};
 use crate::replay::{Analysis, workload_trace};
 use crate::wording::words::{brief, count, some};
@@ -224,11 +225,8 @@ fn calls(facts: &Facts, focus: &Focus, findings: &[Finding]) -> Vec<Check> {
 
 /// The conditions of a node that are not as they should be.
 fn troubles(node: &Found<Node>) -> impl Iterator<Item = String> {
-    let is_bad = |it: &&Condition| match it.r#type.as_str() {
-        "Ready" => !it.is_true(),
-        other => it.is_true() && (other.ends_with("Pressure") || other == "NetworkUnavailable"),
-    };
-    node.status.conditions.iter().filter(is_bad).map(|it| format!("{} is {}", it.r#type, it.status))
+    let bad = node.status.conditions.iter().filter(|it| is_bad_condition("Node", it));
+    bad.map(|it| format!("{} is {}", it.r#type, it.status))
 }
 
 fn node(facts: &Facts, name: &str) -> Check {

@@ -1,9 +1,9 @@
 //! The routes that serve a host name, and the Services to which they send a path.
 
 use itertools::Itertools;
-use serde_json::Value;
 
 use crate::facts::routes::{self, GATEWAY_ROUTES};
+use crate::model::json::{items, text};
 use crate::model::{Cluster, Found, Other, Subject};
 
 /// One rule of a route, for one host and one path.
@@ -61,7 +61,7 @@ pub fn for_path<'r, 'a>(rules: &[&'r Rule<'a>], path: &str) -> Vec<&'r Rule<'a>>
 
 /// The Gateways that a route attaches to.
 pub fn gateways(route: &Found<Other>) -> impl Iterator<Item = Subject> {
-    items(&route.body["spec"]["parentRefs"]).filter_map(|parent| {
+    items(&route.body["spec"]["parentRefs"]).iter().filter_map(|parent| {
         let namespace = parent["namespace"].as_str().unwrap_or(route.namespace());
         Some(Subject::new(parent["kind"].as_str().unwrap_or("Gateway"), namespace, parent["name"].as_str()?))
     })
@@ -74,9 +74,9 @@ fn of_ingress(route: &Found<Other>) -> Vec<Rule<'_>> {
         let field = format!("spec.{}.", default.unwrap_or("defaultBackend"));
         Rule { route, host, path: "", is_exact: false, field }
     };
-    for (index, rule) in items(&spec["rules"]).enumerate() {
+    for (index, rule) in items(&spec["rules"]).iter().enumerate() {
         let host = text(&rule["host"]);
-        for (number, path) in items(&rule["http"]["paths"]).enumerate() {
+        for (number, path) in items(&rule["http"]["paths"]).iter().enumerate() {
             let field = format!("spec.rules[{index}].http.paths[{number}].");
             rules.push(Rule { route, host, path: text(&path["path"]), is_exact: path["pathType"] == "Exact", field });
         }
@@ -88,25 +88,18 @@ fn of_ingress(route: &Found<Other>) -> Vec<Rule<'_>> {
 
 fn of_gateway_route<'a>(cluster: &Cluster<'a>, route: &'a Found<Other>) -> Vec<Rule<'a>> {
     let spec = &route.body["spec"];
-    let mut hosts = items(&spec["hostnames"]).map(text).collect_vec();
+    let mut hosts = items(&spec["hostnames"]).iter().map(text).collect_vec();
     if hosts.is_empty() {
         let parents = gateways(route).filter_map(|it| cluster.snapshot.other(&it.kind, it.namespace(), &it.name));
         hosts.extend(parents.flat_map(|it| items(&it.body["spec"]["listeners"])).map(|it| text(&it["hostname"])));
     }
     let mut rules = Vec::new();
-    for (host, (index, rule)) in hosts.into_iter().cartesian_product(items(&spec["rules"]).enumerate()) {
-        let paths = items(&rule["matches"]).map(|it| (text(&it["path"]["value"]), it["path"]["type"] == "Exact"));
+    for (host, (index, rule)) in hosts.into_iter().cartesian_product(items(&spec["rules"]).iter().enumerate()) {
+        let paths =
+            items(&rule["matches"]).iter().map(|it| (text(&it["path"]["value"]), it["path"]["type"] == "Exact"));
         for (path, is_exact) in paths.pad_using(1, |_| ("", false)) {
             rules.push(Rule { route, host, path, is_exact, field: format!("spec.rules[{index}].") });
         }
     }
     rules
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> + Clone {
-    list.as_array().into_iter().flatten()
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }

@@ -4,8 +4,8 @@ use foldhash::HashMap;
 
 use super::dns::Dns;
 use super::settings::Setting;
-use super::target::Target;
-use crate::facts::logs::{Address, Harm, Sign, Trouble};
+use super::target::CallTarget;
+use crate::facts::logs::{Address, ContainerTrouble, Harm, Sign};
 use crate::facts::policy::Block;
 use crate::model::{Cluster, Found, Pod, Service, Subject, equal_range};
 
@@ -13,7 +13,7 @@ use crate::model::{Cluster, Found, Pod, Service, Subject, equal_range};
 const SAMPLE: usize = 20;
 
 #[derive(Debug, Clone)]
-pub enum Obstacle<'a> {
+pub enum CallObstacle<'a> {
     /// The pod asks another name server than the cluster's.
     DnsBypassed(Bypass),
     DnsDown,
@@ -49,15 +49,15 @@ pub struct Call<'a> {
     /// The pod that shows it.
     pub pod: &'a Found<Pod>,
     pub address: Option<Address>,
-    pub target: Target<'a>,
+    pub target: CallTarget<'a>,
     /// Where only the product is named: the servers that it could be, of which the target is the first.
     pub guesses: Vec<&'a Found<Service>>,
     pub setting: Option<Box<Setting>>,
     /// What shows that it fails now. A setting alone proves no harm.
-    pub failure: Option<Box<Trouble<'a>>>,
+    pub failure: Option<Box<ContainerTrouble<'a>>>,
     /// The workload that really makes the call, where this client only logs the error that it passed on.
     pub made_by: Option<Box<Subject>>,
-    pub obstacle: Option<Obstacle<'a>>,
+    pub obstacle: Option<CallObstacle<'a>>,
 }
 
 impl<'a> Call<'a> {
@@ -80,25 +80,25 @@ impl<'a> Call<'a> {
     /// Some of the pods that should answer.
     pub fn servers(&self, cluster: &Cluster<'a>) -> Vec<&'a Found<Pod>> {
         match self.target {
-            Target::Service(service) => {
+            CallTarget::Service(service) => {
                 cluster.pods_of_service(service).into_iter().filter(|pod| pod.is_active()).take(SAMPLE).collect()
             }
-            Target::Pod(pod) => vec![pod],
+            CallTarget::Pod(pod) => vec![pod],
             _ => Vec::new(),
         }
     }
 
     pub fn services(&self, cluster: &Cluster<'a>) -> Vec<&'a Found<Service>> {
         match self.target {
-            Target::Service(service) => vec![service],
-            Target::Pod(pod) => cluster.services_of(pod),
+            CallTarget::Service(service) => vec![service],
+            CallTarget::Pod(pod) => cluster.services_of(pod),
             _ => Vec::new(),
         }
     }
 }
 
 /// A Service that is called and does not exist.
-pub struct Missing<'d, 'a> {
+pub struct MissingService<'d, 'a> {
     pub namespace: &'d str,
     pub name: &'d str,
     pub call: &'d Call<'a>,
@@ -125,10 +125,10 @@ impl<'a> Dependencies<'a> {
         self.by_service.get(service).into_iter().flatten().map(|&index| &self.calls[index])
     }
 
-    pub fn missing_services(&self) -> impl Iterator<Item = Missing<'_, 'a>> {
+    pub fn missing_services(&self) -> impl Iterator<Item = MissingService<'_, 'a>> {
         self.calls.iter().filter_map(|call| match (&call.target, &call.obstacle) {
-            (Target::Missing(service), Some(Obstacle::NoService)) => {
-                Some(Missing { namespace: service.namespace(), name: &service.name, call })
+            (CallTarget::Missing(service), Some(CallObstacle::NoService)) => {
+                Some(MissingService { namespace: service.namespace(), name: &service.name, call })
             }
             _ => None,
         })

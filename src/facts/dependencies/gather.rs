@@ -9,10 +9,10 @@ use rayon::prelude::*;
 
 use super::servers::Servers;
 use super::target::Resolver;
-use super::{Call, Target, settings};
+use super::{Call, CallTarget, settings};
 use crate::facts::Facts;
 use crate::facts::container::containers_of;
-use crate::facts::logs::{self, Address, Complaint, Harm, Sign, Trouble};
+use crate::facts::logs::{self, Address, Complaint, ContainerTrouble, Harm, Sign};
 use crate::facts::probes::{ProbeKind, ProbeState};
 use crate::model::{Found, Pod, Subject, equal_range};
 
@@ -30,8 +30,9 @@ pub fn calls<'a>(facts: &Facts<'a>) -> Vec<Call<'a>> {
     let mut revisions: Vec<_> = revisions.map(|pods| (facts.top_owner(&pods[0]), pods)).collect();
     revisions.sort_by(|a, b| a.0.cmp(&b.0));
     let (clients, resolver) = (revisions.chunk_by(|a, b| a.0 == b.0).collect_vec(), Resolver::new(facts));
-    let by_client =
-        clients.into_par_iter().map_init(<(Servers, settings::Parsed)>::default, |(servers, parsed), revisions| {
+    let by_client = clients.into_par_iter().map_init(
+        <(Servers, settings::ParsedVariables)>::default,
+        |(servers, parsed), revisions| {
             let mut calls = Vec::new();
             for (client, pods) in revisions {
                 calls.extend(of_revision(facts, &resolver, servers, parsed, client, pods));
@@ -40,7 +41,8 @@ pub fn calls<'a>(facts: &Facts<'a>) -> Vec<Call<'a>> {
             let mut seen = HashSet::default();
             calls.retain(|call| seen.insert((identity(call), call.sign())));
             calls.into_boxed_slice()
-        });
+        },
+    );
     let by_client: Vec<_> = by_client.collect();
     let mut calls = Vec::with_capacity(by_client.iter().map(|own| own.len()).sum());
     by_client.into_iter().for_each(|own| calls.extend(own));
@@ -52,7 +54,7 @@ fn of_revision<'a>(
     facts: &Facts<'a>,
     resolver: &Resolver<'_, 'a>,
     servers: &mut Servers<'a>,
-    parsed: &mut settings::Parsed<'a>,
+    parsed: &mut settings::ParsedVariables<'a>,
     client: &Subject,
     pods: &'a [Found<Pod>],
 ) -> Vec<Call<'a>> {
@@ -71,7 +73,7 @@ fn of_revision<'a>(
     let new = |pod, address: Option<Address>, setting| Call {
         client: client.clone(),
         pod,
-        target: address.as_ref().map_or(Target::Unknown, |address| resolver.resolve(pod, address)),
+        target: address.as_ref().map_or(CallTarget::Unknown, |address| resolver.resolve(pod, address)),
         address,
         guesses: Vec::new(),
         setting,
@@ -101,18 +103,18 @@ fn of_revision<'a>(
 }
 
 /// What an exec probe printed about another address.
-fn of_probes<'a>(facts: &Facts<'a>, pod: &'a Found<Pod>) -> impl Iterator<Item = Trouble<'a>> {
+fn of_probes<'a>(facts: &Facts<'a>, pod: &'a Found<Pod>) -> impl Iterator<Item = ContainerTrouble<'a>> {
     containers_of(pod).filter(|slot| !slot.status.ready && slot.status.state.running.is_some()).filter_map(|slot| {
         slot.spec()?.readiness_probe.as_ref()?.exec.as_ref()?;
         let event = ProbeState::of(facts, &slot, ProbeKind::Readiness)?.failure?;
         let complaint = logs::complaint_in(facts, event.text(), &event.cite_text())?;
         complaint.address.as_ref().filter(|address| !address.is_loopback())?;
-        Some(Trouble { container: Some(slot), complaint, harm: Harm::Unready })
+        Some(ContainerTrouble { container: Some(slot), complaint, harm: Harm::Unready })
     })
 }
 
 /// A server logs the logins that it rejects too, and those are not its own calls.
-fn is_about_a_call(trouble: &Trouble) -> bool {
+fn is_about_a_call(trouble: &ContainerTrouble) -> bool {
     let Complaint { sign, product, .. } = trouble.complaint;
     let is_server =
         |product: logs::Product| trouble.container.and_then(|slot| slot.spec()).is_some_and(|own| product.runs_in(own));
@@ -130,7 +132,8 @@ fn guess<'a>(
     call: &mut Call<'a>,
     complaint: &Complaint,
 ) {
-    let configured = own.iter().filter(|other| other.setting.is_some() && !matches!(other.target, Target::Loopback));
+    let configured =
+        own.iter().filter(|other| other.setting.is_some() && !matches!(other.target, CallTarget::Loopback));
     let fits = |other: &&Call<'a>| match complaint.product {
         Some(product) => {
             other.port() == Some(product.port())
@@ -144,7 +147,7 @@ fn guess<'a>(
         _ if complaint.sign.is_lookup() => {}
         _ => {
             call.guesses = servers.ranked(facts, call.pod, complaint);
-            call.target = call.guesses.first().map_or(Target::Unknown, |service| Target::Service(service));
+            call.target = call.guesses.first().map_or(CallTarget::Unknown, |service| CallTarget::Service(service));
         }
     }
 }
@@ -195,7 +198,7 @@ fn trace_relayed<'a>(facts: &Facts<'a>, calls: &mut [Call<'a>]) {
             calls[origin].failure = calls[index]
                 .failure
                 .clone()
-                .map(|failure| Trouble { container: None, harm: Harm::Logged, ..*failure }.into());
+                .map(|failure| ContainerTrouble { container: None, harm: Harm::Logged, ..*failure }.into());
         }
     }
 }

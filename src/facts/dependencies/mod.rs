@@ -9,12 +9,12 @@ mod servers;
 pub mod settings;
 mod target;
 
-pub use call::{Bypass, Call, Dependencies, Obstacle};
+pub use call::{Bypass, Call, CallObstacle, Dependencies};
 pub use dns::Dns;
 use foldhash::HashMap;
 use rayon::prelude::*;
-pub use settings::Holder;
-pub use target::{Resolver, Target};
+pub use settings::AddressHolder;
+pub use target::{CallTarget, Resolver};
 
 use super::Facts;
 

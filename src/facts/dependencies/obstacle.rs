@@ -4,7 +4,7 @@
 use itertools::Itertools;
 
 use super::dns::{Dns, has_no_ready_endpoint};
-use super::{Bypass, Call, Obstacle, Target};
+use super::{Bypass, Call, CallObstacle, CallTarget};
 use crate::facts::backends::Backends;
 use crate::facts::container::containers_of;
 use crate::facts::logs::{self, Harm, Sign};
@@ -13,7 +13,7 @@ use crate::facts::{Facts, ports};
 use crate::model::{Found, Pod, Protocol, Service, ServicePort, Str, Truth};
 
 impl<'a> Call<'a> {
-    pub(super) fn find_obstacle(&self, facts: &Facts<'a>, dns: &Dns<'a>) -> Option<Obstacle<'a>> {
+    pub(super) fn find_obstacle(&self, facts: &Facts<'a>, dns: &Dns<'a>) -> Option<CallObstacle<'a>> {
         let sign = self.sign();
         if sign.is_some_and(|sign| !sign.is_unreachable()) {
             return None;
@@ -26,12 +26,13 @@ impl<'a> Call<'a> {
             .map_or(sign.is_some_and(Sign::is_lookup), |it| it.ip().is_none() && !it.is_loopback());
         let on_lookup = (may_be_lookup && is_named).then(|| self.on_lookup(facts, dns)).flatten();
         on_lookup.or_else(|| match &self.target {
-            Target::Missing(service) => (may_be_lookup && facts.coverage.is_complete("Service", service.namespace())
+            CallTarget::Missing(service) => (may_be_lookup
+                && facts.coverage.is_complete("Service", service.namespace())
                 || sign == Some(Sign::NoSuchHost) && !facts.services.is_empty())
-            .then_some(Obstacle::NoService),
-            Target::Service(service) => self.on_service(facts, service),
-            Target::Pod(pod) => self.on_pod(facts, pod),
-            Target::Outside if sign == Some(Sign::TimedOut) => {
+            .then_some(CallObstacle::NoService),
+            CallTarget::Service(service) => self.on_service(facts, service),
+            CallTarget::Pod(pod) => self.on_pod(facts, pod),
+            CallTarget::Outside if sign == Some(Sign::TimedOut) => {
                 let address = self.address.as_ref()?;
                 self.on_policy(facts, End::Outside(address.ip()), address.port?, Protocol::default())
             }
@@ -39,9 +40,9 @@ impl<'a> Call<'a> {
         })
     }
 
-    fn on_lookup(&self, facts: &Facts<'a>, dns: &Dns<'a>) -> Option<Obstacle<'a>> {
+    fn on_lookup(&self, facts: &Facts<'a>, dns: &Dns<'a>) -> Option<CallObstacle<'a>> {
         if let Some(bypass) = self.bypass(dns) {
-            return Some(Obstacle::DnsBypassed(bypass));
+            return Some(CallObstacle::DnsBypassed(bypass));
         }
         // Go's resolver says `no such host` only when it got an answer. Others do not tell.
         let was_answered = self.failure.as_ref().is_some_and(|it| it.complaint.line.message.contains("no such host"));
@@ -50,13 +51,15 @@ impl<'a> Call<'a> {
         }
         let is_isolated = !facts.isolating(self.pod, Direction::Egress).is_empty() || self.failure.is_some();
         let blocked = is_isolated.then(|| facts.blocking(&dns.lookup_by(facts, self.pod), &[])).flatten();
-        blocked.map(|block| Obstacle::Policy(block.into())).or_else(|| dns.is_down(facts).then_some(Obstacle::DnsDown))
+        blocked
+            .map(|block| CallObstacle::Policy(block.into()))
+            .or_else(|| dns.is_down(facts).then_some(CallObstacle::DnsDown))
     }
 
     fn bypass(&self, dns: &Dns) -> Option<Bypass> {
         let (spec, has_failed) = (&self.pod.spec, self.sign().is_some_and(Sign::is_lookup));
-        let is_inside =
-            matches!(self.target, Target::Service(_)) || has_failed && matches!(self.target, Target::Missing(_));
+        let is_inside = matches!(self.target, CallTarget::Service(_))
+            || has_failed && matches!(self.target, CallTarget::Missing(_));
         let (servers, searches): (&[Str], &[Str]) =
             spec.dns_config.as_ref().map_or((&[], &[]), |it| (&it.nameservers, &it.searches));
         match spec.dns_policy.as_str() {
@@ -99,8 +102,8 @@ impl<'a> Call<'a> {
     /// The connection as policies see it, to the first ready pod.
     pub fn connection(&self, facts: &Facts<'a>) -> Option<Connection<'a>> {
         let (server, port) = match &self.target {
-            Target::Pod(pod) => (*pod, self.port()?),
-            Target::Service(service) => {
+            CallTarget::Pod(pod) => (*pod, self.port()?),
+            CallTarget::Service(service) => {
                 let server = facts.pods_of_service(service).into_iter().find(|pod| pod.is_ready())?;
                 let translated = self.service_port().filter(|_| !service.is_headless() || self.port().is_none());
                 (server, translated.map_or(self.port(), |port| ports::resolve(facts, &server.spec, port))?)
@@ -111,7 +114,7 @@ impl<'a> Call<'a> {
         Some(Connection { from: End::Pod(self.pod), to: End::Pod(server), port, protocol })
     }
 
-    fn on_service(&self, facts: &Facts<'a>, service: &'a Found<Service>) -> Option<Obstacle<'a>> {
+    fn on_service(&self, facts: &Facts<'a>, service: &'a Found<Service>) -> Option<CallObstacle<'a>> {
         if service.spec.r#type == "ExternalName" {
             return None;
         }
@@ -119,27 +122,27 @@ impl<'a> Call<'a> {
         let lacks_port = has_ports && self.port().is_some() && self.service_port().is_none();
         if self.failure.is_none() && facts.network_policies.is_empty() {
             // Without a failure to explain, only what is wrong with the call itself is looked for.
-            return lacks_port.then_some(Obstacle::NoPort);
+            return lacks_port.then_some(CallObstacle::NoPort);
         }
         if has_no_ready_endpoint(facts, service) && !self.is_misrouted(facts, service) {
-            return Some(Obstacle::NoEndpoints);
+            return Some(CallObstacle::NoEndpoints);
         }
         let blocked = match service.selects_pods() {
             true => self
                 .connection(facts)
                 .and_then(|it| facts.blocking(&it, &[]))
-                .map(|block| Obstacle::Policy(block.into())),
+                .map(|block| CallObstacle::Policy(block.into())),
             false => self.on_own_endpoints(facts, service),
         };
         let is_unsteady = || self.servers(facts).iter().any(|pod| self.was_away(facts, pod));
         (blocked.filter(|_| !self.sign().is_some_and(Sign::is_lookup)))
-            .or(lacks_port.then_some(Obstacle::NoPort))
-            .or_else(|| self.is_misrouted(facts, service).then_some(Obstacle::Misrouted))
-            .or_else(|| is_unsteady().then_some(Obstacle::Unsteady))
+            .or(lacks_port.then_some(CallObstacle::NoPort))
+            .or_else(|| self.is_misrouted(facts, service).then_some(CallObstacle::Misrouted))
+            .or_else(|| is_unsteady().then_some(CallObstacle::Unsteady))
     }
 
     /// For a Service without a selector, such as the API server's.
-    fn on_own_endpoints(&self, facts: &Facts<'a>, service: &Service) -> Option<Obstacle<'a>> {
+    fn on_own_endpoints(&self, facts: &Facts<'a>, service: &Service) -> Option<CallObstacle<'a>> {
         let ip = Backends::of(facts, service).list.first().and_then(|backend| backend.address.parse().ok());
         let port = self.service_port()?;
         let crate::model::Port::Number(number) = port.target() else { return None };
@@ -153,7 +156,7 @@ impl<'a> Call<'a> {
         self.service_port().is_some_and(misses)
     }
 
-    fn on_pod(&self, facts: &Facts<'a>, pod: &'a Found<Pod>) -> Option<Obstacle<'a>> {
+    fn on_pod(&self, facts: &Facts<'a>, pod: &'a Found<Pod>) -> Option<CallObstacle<'a>> {
         // A proxy goes straight to the endpoints that a Service lists.
         let is_misrouted = |service: &&Found<Service>| {
             let mut ports =
@@ -162,10 +165,10 @@ impl<'a> Call<'a> {
         };
         let blocked = self.connection(facts).and_then(|connection| facts.blocking(&connection, &[]));
         (!pod.is_ready())
-            .then_some(Obstacle::NoEndpoints)
-            .or(blocked.map(|block| Obstacle::Policy(block.into())))
-            .or_else(|| facts.services_of(pod).iter().any(is_misrouted).then_some(Obstacle::Misrouted))
-            .or_else(|| self.was_away(facts, pod).then_some(Obstacle::Unsteady))
+            .then_some(CallObstacle::NoEndpoints)
+            .or(blocked.map(|block| CallObstacle::Policy(block.into())))
+            .or_else(|| facts.services_of(pod).iter().any(is_misrouted).then_some(CallObstacle::Misrouted))
+            .or_else(|| self.was_away(facts, pod).then_some(CallObstacle::Unsteady))
     }
 
     /// Whether a server is not ready, or has restarted since about the time of the failure.
@@ -179,8 +182,8 @@ impl<'a> Call<'a> {
         server.readiness() == Truth::No || restarted.any(|slot| slot.uptime(facts).is_some_and(|uptime| uptime < since))
     }
 
-    fn on_policy(&self, facts: &Facts<'a>, to: End<'a>, port: u32, protocol: Protocol) -> Option<Obstacle<'a>> {
+    fn on_policy(&self, facts: &Facts<'a>, to: End<'a>, port: u32, protocol: Protocol) -> Option<CallObstacle<'a>> {
         let block = facts.blocking(&Connection { from: End::Pod(self.pod), to, port, protocol }, &[])?;
-        Some(Obstacle::Policy(block.into()))
+        Some(CallObstacle::Policy(block.into()))
     }
 }

@@ -15,14 +15,14 @@ const MOST: usize = 16;
 const WRITERS: [&str; 4] = ["leader", "primary", "master", "rw"];
 
 #[derive(Clone)]
-struct Server<'a> {
+struct ProductServer<'a> {
     owner: Subject,
     service: &'a Found<Service>,
     pods: Vec<&'a Found<Pod>>,
 }
 
 #[derive(Default)]
-pub struct Servers<'a>(HashMap<(&'a str, Product), Vec<Server<'a>>>);
+pub struct Servers<'a>(HashMap<(&'a str, Product), Vec<ProductServer<'a>>>);
 
 impl<'a> Servers<'a> {
     /// The Services of the product's servers beside a client, the likeliest first.
@@ -36,7 +36,7 @@ impl<'a> Servers<'a> {
         let servers =
             self.0.entry((client.namespace(), product)).or_insert_with(|| find(facts, client.namespace(), product));
         let name = facts.top_owner(client).name;
-        let likelihood = |server: &&Server| {
+        let likelihood = |server: &&ProductServer| {
             let logs = server.pods.iter().flat_map(|pod| facts.logs_of_pod(pod));
             let agrees = logs
                 .flat_map(|log| facts.ongoing(log))
@@ -49,7 +49,7 @@ impl<'a> Servers<'a> {
     }
 }
 
-fn find<'a>(facts: &Facts<'a>, namespace: &str, product: Product) -> Vec<Server<'a>> {
+fn find<'a>(facts: &Facts<'a>, namespace: &str, product: Product) -> Vec<ProductServer<'a>> {
     let services = in_namespace(&facts.snapshot.services, namespace).iter();
     let services = services.filter(|service| {
         service.spec.ports.iter().any(|port| port.port == product.port())
@@ -61,9 +61,9 @@ fn find<'a>(facts: &Facts<'a>, namespace: &str, product: Product) -> Vec<Server<
         let is_server = pods.iter().any(|pod| product.runs_in_pod(pod))
             || service.spec.ports.iter().any(|port| port.port == product.port());
         let owner = pods.first().map_or_else(|| service.subject(), |pod| facts.top_owner(pod));
-        is_server.then_some(Server { owner, service, pods })
+        is_server.then_some(ProductServer { owner, service, pods })
     });
-    let is_writer = |server: &Server| server.service.name().split('-').any(|word| WRITERS.contains(&word));
+    let is_writer = |server: &ProductServer| server.service.name().split('-').any(|word| WRITERS.contains(&word));
     let best_first =
         servers.sorted_by_key(|it| (!is_writer(it), it.service.name() != it.owner.name, it.service.is_headless()));
     Some(best_first.unique_by(|server| server.owner.clone()).collect_vec())

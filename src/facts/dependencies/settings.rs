@@ -11,25 +11,25 @@ use crate::model::{Cluster, Container, Evidence, Found, Origin, Pod, Str};
 #[derive(Debug, Clone)]
 pub struct Setting {
     pub container: Str,
-    pub holder: Holder,
+    pub holder: AddressHolder,
     /// The pod, or the ConfigMap.
     origin: Origin,
     /// Not used for a ConfigMap, whose key is in the holder.
-    place: Place,
+    place: SettingPlace,
 }
 
 /// Where a pod has a value: its list of containers and the index there, then the container's list and the index there.
 /// Few of a cluster's settings are ever cited, so no path is written out before that.
-type Place = [(&'static str, usize); 2];
+type SettingPlace = [(&'static str, usize); 2];
 
 impl Setting {
     pub fn evidence(&self) -> Evidence {
         let [(containers, container), (list, index)] = self.place;
         let item = format!("spec.{containers}[{container}].{list}[{index}]");
         let field = match &self.holder {
-            Holder::Variable(..) => format!("{item}.value"),
-            Holder::ConfigMap(_, key) => format!("data.{key}"),
-            Holder::Arguments => item,
+            AddressHolder::Variable(..) => format!("{item}.value"),
+            AddressHolder::ConfigMap(_, key) => format!("data.{key}"),
+            AddressHolder::Arguments => item,
         };
         Evidence::field(self.origin, field)
     }
@@ -39,16 +39,16 @@ impl Setting {
 impl fmt::Display for Setting {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.holder {
-            Holder::Variable(name, _) => write!(f, "{name} of container {}", self.container),
-            Holder::ConfigMap(name, key) => write!(f, "{key} of ConfigMap {name}"),
-            Holder::Arguments => write!(f, "the arguments of container {}", self.container),
+            AddressHolder::Variable(name, _) => write!(f, "{name} of container {}", self.container),
+            AddressHolder::ConfigMap(name, key) => write!(f, "{key} of ConfigMap {name}"),
+            AddressHolder::Arguments => write!(f, "the arguments of container {}", self.container),
         }
     }
 }
 
 /// What holds an address.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum Holder {
+pub enum AddressHolder {
     /// Its name, and whether its value is the address and no more.
     Variable(Str, bool),
     /// The ConfigMap and its key.
@@ -113,9 +113,9 @@ pub fn addresses(name: &str, value: &str) -> Vec<Address> {
 }
 
 /// The addresses in each variable, by its name and value. Many workloads have the same ones.
-pub type Parsed<'a> = HashMap<(&'a str, &'a str), Vec<Address>>;
+pub type ParsedVariables<'a> = HashMap<(&'a str, &'a str), Vec<Address>>;
 
-pub fn of_pod<'a>(cluster: &Cluster, pod: &'a Found<Pod>, parsed: &mut Parsed<'a>) -> Vec<(Address, Setting)> {
+pub fn of_pod<'a>(cluster: &Cluster, pod: &'a Found<Pod>, parsed: &mut ParsedVariables<'a>) -> Vec<(Address, Setting)> {
     let mut found = Vec::new();
     for (containers, number, container) in pod.spec.all_containers() {
         let mut add = |address, holder, origin, item| {
@@ -125,7 +125,7 @@ pub fn of_pod<'a>(cluster: &Cluster, pod: &'a Found<Pod>, parsed: &mut Parsed<'a
         for (index, variable) in container.env.iter().enumerate() {
             let (name, value) = (variable.name.as_str(), variable.value.as_str());
             for mut address in parsed.entry((name, value)).or_insert_with(|| addresses(name, value)).iter().cloned() {
-                let holder = Holder::Variable(variable.name.into(), address.to_string() == value);
+                let holder = AddressHolder::Variable(variable.name.into(), address.to_string() == value);
                 address.port = address.port.or_else(|| port_beside(container, &variable.name));
                 add(address, holder, pod.origin, ("env", index));
             }
@@ -138,7 +138,7 @@ pub fn of_pod<'a>(cluster: &Cluster, pod: &'a Found<Pod>, parsed: &mut Parsed<'a
                     .map(|before| words[before].as_str())
                     .filter(|it| it.starts_with('-') && !word.starts_with('-'));
                 for address in addresses(flag.unwrap_or_default(), word) {
-                    add(address, Holder::Arguments, pod.origin, (field, index));
+                    add(address, AddressHolder::Arguments, pod.origin, (field, index));
                 }
             }
         }
@@ -148,7 +148,12 @@ pub fn of_pod<'a>(cluster: &Cluster, pod: &'a Found<Pod>, parsed: &mut Parsed<'a
             let data = map.body["data"].as_object().into_iter().flatten();
             for (key, value) in data.filter(|(key, _)| source.key.is_empty() || source.key == **key) {
                 for address in addresses(key, value.as_str().unwrap_or_default()) {
-                    add(address, Holder::ConfigMap(source.name.clone(), key.into()), map.origin, Default::default());
+                    add(
+                        address,
+                        AddressHolder::ConfigMap(source.name.clone(), key.into()),
+                        map.origin,
+                        Default::default(),
+                    );
                 }
             }
         }

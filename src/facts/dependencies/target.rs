@@ -9,7 +9,7 @@ use crate::facts::logs::Address;
 use crate::model::{Cluster, Found, Pod, Service, Str, Subject, in_namespace};
 
 #[derive(Debug, Clone)]
-pub enum Target<'a> {
+pub enum CallTarget<'a> {
     Service(&'a Found<Service>),
     Pod(&'a Found<Pod>),
     /// A name of the cluster's own form, for which the input has no Service.
@@ -21,7 +21,7 @@ pub enum Target<'a> {
     Unknown,
 }
 
-impl<'a> Target<'a> {
+impl<'a> CallTarget<'a> {
     pub fn subject(&self) -> Option<Subject> {
         match self {
             Self::Service(service) => Some(service.subject()),
@@ -38,7 +38,7 @@ impl<'a> Target<'a> {
 
 pub struct Resolver<'c, 'a> {
     cluster: &'c Cluster<'a>,
-    by_ip: OnceLock<HashMap<IpAddr, Target<'a>>>,
+    by_ip: OnceLock<HashMap<IpAddr, CallTarget<'a>>>,
 }
 
 impl<'c, 'a> Resolver<'c, 'a> {
@@ -46,15 +46,15 @@ impl<'c, 'a> Resolver<'c, 'a> {
         Self { cluster, by_ip: OnceLock::new() }
     }
 
-    pub fn resolve(&self, client: &Found<Pod>, address: &Address) -> Target<'a> {
+    pub fn resolve(&self, client: &Found<Pod>, address: &Address) -> CallTarget<'a> {
         if address.is_loopback()
             || address.is_wildcard()
             || [client.name(), &client.status.pod_ip].contains(&address.host.as_str())
         {
-            return Target::Loopback;
+            return CallTarget::Loopback;
         }
         if let Some(ip) = address.ip() {
-            return self.by_ip.get_or_init(|| self.index()).get(&ip).cloned().unwrap_or(Target::Outside);
+            return self.by_ip.get_or_init(|| self.index()).get(&ip).cloned().unwrap_or(CallTarget::Outside);
         }
         let own = client.namespace();
         let labels: Vec<_> = address.host.split('.').collect();
@@ -65,18 +65,18 @@ impl<'c, 'a> Resolver<'c, 'a> {
             (&[.., name, namespace], Some(_)) => vec![(namespace, name)],
             (&[first, second], None) => vec![(own, second), (second, first)],
             (&[_, name, namespace], None) => vec![(namespace, name)],
-            _ => return Target::Outside,
+            _ => return CallTarget::Outside,
         };
         let is_well_formed =
             qualified.is_none_or(|end| labels.len() > 1 && end >= 2 && !is_misspelt_domain(&labels[end + 1..]));
         if let Some(service) =
             readings.iter().find_map(|(namespace, name)| self.service(namespace, name)).filter(|_| is_well_formed)
         {
-            return Target::Service(service);
+            return CallTarget::Service(service);
         }
         let (namespace, name) = readings[readings.len() - 1];
         let is_ours = qualified.is_some() || labels.len() == 1 || self.is_namespace(namespace);
-        if is_ours { Target::Missing(Subject::new("Service", namespace, name).into()) } else { Target::Outside }
+        if is_ours { CallTarget::Missing(Subject::new("Service", namespace, name).into()) } else { CallTarget::Outside }
     }
 
     fn service(&self, namespace: &str, name: &str) -> Option<&'a Found<Service>> {
@@ -88,11 +88,11 @@ impl<'c, 'a> Resolver<'c, 'a> {
         name == "default" || !in_namespace(&self.cluster.services, name).is_empty()
     }
 
-    fn index(&self) -> HashMap<IpAddr, Target<'a>> {
+    fn index(&self) -> HashMap<IpAddr, CallTarget<'a>> {
         let snapshot = self.cluster.snapshot;
         let pods = snapshot.pods.iter().filter(|pod| !pod.is_finished() && !pod.spec.host_network);
-        let pods = pods.map(|pod| (&pod.status.pod_ip, Target::Pod(pod)));
-        let services = snapshot.services.iter().map(|service| (&service.spec.cluster_ip, Target::Service(service)));
+        let pods = pods.map(|pod| (&pod.status.pod_ip, CallTarget::Pod(pod)));
+        let services = snapshot.services.iter().map(|service| (&service.spec.cluster_ip, CallTarget::Service(service)));
         pods.chain(services).filter_map(|(ip, target): (&Str, _)| Some((ip.parse().ok()?, target))).collect()
     }
 }

@@ -3,7 +3,7 @@
 use crate::mask::pattern;
 
 #[derive(Debug, PartialEq)]
-pub enum Failure<'m> {
+pub enum GkeFailure<'m> {
     /// `range` is a subnet's name, or that of one of its secondary ranges.
     NoAddresses {
         range: Option<&'m str>,
@@ -18,7 +18,7 @@ pub enum Failure<'m> {
     Other,
 }
 
-impl<'m> Failure<'m> {
+impl<'m> GkeFailure<'m> {
     pub fn of(message: &'m str) -> Self {
         let names = [
             pattern!(r#"IP space of \\?['"][^'"]*/([\w-]+)"#),

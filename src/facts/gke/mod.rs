@@ -15,7 +15,7 @@ mod steps;
 mod upgrade;
 
 pub use chain::{recent_upgrades, upgrades};
-pub use failure::Failure;
+pub use failure::GkeFailure;
 pub use offer::Offer;
 pub use quota::{cores_per_node, regional_quota};
 pub use refused::refused_calls;

@@ -10,12 +10,12 @@ use super::upgrade::{AcceptedCall, Role, Status, Step};
 use crate::model::cloud::{AuditEntry, CloudPath, Operation, Sourced};
 use crate::model::{Cluster, Evidence};
 
-type Entry<'a> = &'a Sourced<AuditEntry>;
+type AuditRef<'a> = &'a Sourced<AuditEntry>;
 
 /// Oldest first, each with its pool. A role is as the audit log states it, and `Upgrade` otherwise.
-pub fn steps(cluster: &Cluster, operations: &[&Sourced<Operation>], audit: &[Entry]) -> Vec<(CloudPath, Step)> {
+pub fn steps(cluster: &Cluster, operations: &[&Sourced<Operation>], audit: &[AuditRef]) -> Vec<(CloudPath, Step)> {
     let accepted = || audit.iter().copied().filter(|entry| !entry.is_refusal());
-    let mut records: BTreeMap<&str, (Option<&Sourced<Operation>>, Vec<Entry>)> = BTreeMap::new();
+    let mut records: BTreeMap<&str, (Option<&Sourced<Operation>>, Vec<AuditRef>)> = BTreeMap::new();
     for operation in operations {
         records.entry(&operation.name).or_default().0 = Some(operation);
     }
@@ -47,8 +47,8 @@ pub fn steps(cluster: &Cluster, operations: &[&Sourced<Operation>], audit: &[Ent
     steps.sorted_by_key(|(_, step)| step.start.or(step.end)).collect()
 }
 
-fn step(name: &str, operation: Option<&Sourced<Operation>>, entries: &[Entry]) -> Step {
-    let (cancels, calls): (Vec<Entry>, Vec<Entry>) =
+fn step(name: &str, operation: Option<&Sourced<Operation>>, entries: &[AuditRef]) -> Step {
+    let (cancels, calls): (Vec<AuditRef>, Vec<AuditRef>) =
         entries.iter().partition(|entry| entry.method == "CancelOperation");
     let (first, last) = (calls.iter().find(|entry| !entry.is_last), calls.iter().find(|entry| entry.is_last));
     let request = first.filter(|entry| entry.has_request);
@@ -85,7 +85,7 @@ fn step(name: &str, operation: Option<&Sourced<Operation>>, entries: &[Entry]) -
 
 fn ending(
     operation: Option<&Sourced<Operation>>,
-    last: Option<Entry>,
+    last: Option<AuditRef>,
     was_cancelled: bool,
 ) -> (Status, String, Vec<Evidence>) {
     // The code for an abort is not documented, so it counts only beside a cancel.
@@ -95,7 +95,7 @@ fn ending(
         true => Status::Aborted,
         false => Status::Failed,
     };
-    let is_clean = |entry: Entry| entry.status.code == 0 && entry.status.message.is_empty();
+    let is_clean = |entry: AuditRef| entry.status.code == 0 && entry.status.message.is_empty();
     match (operation, last) {
         (Some(done), _) if done.status == "DONE" && (done.complaint().is_some() || last.is_none_or(is_clean)) => {
             match done.complaint() {
@@ -130,6 +130,6 @@ pub fn caller(entry: &AuditEntry) -> Option<String> {
     Some(entry.caller.clone()).filter(|caller| !caller.is_empty())
 }
 
-fn call(entry: Entry) -> AcceptedCall {
+fn call(entry: AuditRef) -> AcceptedCall {
     AcceptedCall { time: entry.time, by: caller(entry), evidence: entry.cite("protoPayload.methodName") }
 }

@@ -1,7 +1,7 @@
 //! Detects the AWS Load Balancer Controller and EKS Auto Mode, and decides which Services they take. Auto Mode runs a
 //! similar controller out of sight.
 
-use super::context::Context;
+use super::context::LbContext;
 use super::decision::{ControllerInfo, Decision, Decline, LbController};
 use super::install::Install;
 use super::service::LbService;
@@ -33,7 +33,7 @@ pub struct AwsController<'a> {
 }
 
 impl<'a> AwsController<'a> {
-    pub fn detect(context: &'a Context<'a, '_>) -> Self {
+    pub fn detect(context: &'a LbContext<'a, '_>) -> Self {
         let install = Install::first(context.cluster, |program| {
             program.is_called("aws-load-balancer-controller") || program.is_called("aws-alb-ingress-controller")
         });
@@ -85,7 +85,7 @@ pub struct AutoMode<'a> {
 }
 
 impl<'a> AutoMode<'a> {
-    pub fn detect(context: &Context) -> Self {
+    pub fn detect(context: &LbContext) -> Self {
         const LABEL: &str = "eks.amazonaws.com/compute-type";
         let node = context.nodes().iter().find(|node| node.labels().get(LABEL) == Some("auto"));
         let proof = node.map(|node| node.cite(format!("metadata.labels.{LABEL}")));

@@ -1,7 +1,7 @@
 //! Detects Cilium's LB-IPAM and Node IPAM, which run in its operator, and decides which Services they take. As a
 //! network plugin alone, Cilium serves no Service.
 
-use super::context::Context;
+use super::context::LbContext;
 use super::decision::{ControllerInfo, Decision, Decline, LbController};
 use super::install::Install;
 use super::service::LbService;
@@ -42,7 +42,7 @@ pub fn annotation<'s>(service: &'s Service, name: &str) -> Option<(&'s str, &'s 
 }
 
 impl<'a> Cilium<'a> {
-    pub fn detect(context: &'a Context<'a, '_>) -> Option<Self> {
+    pub fn detect(context: &'a LbContext<'a, '_>) -> Option<Self> {
         let install = Install::first(context.cluster, |program| {
             program.repository.contains("cilium/operator") || program.is_called("cilium-operator")
         });

@@ -4,11 +4,11 @@
 use jiff::Timestamp;
 
 use super::aws;
-use super::context::Context;
+use super::context::LbContext;
 use super::decision::{ControllerInfo, Decision, Decline, LbController};
 use super::install::{Install, Program};
 use super::nodes::{self, MissingMetadata};
-use super::providers::{Provider, Vendor};
+use super::providers::{LbProvider, Vendor};
 use super::service::LbService;
 use crate::model::{Cluster, Evidence, Found, Lease, Node};
 
@@ -41,7 +41,7 @@ pub enum Presence {
 
 pub struct CloudManager<'a> {
     pub info: ControllerInfo<'a>,
-    pub provider: &'static Provider,
+    pub provider: &'static LbProvider,
     pub presence: Presence,
     pub missing_metadata: MissingMetadata<'a>,
     /// A sign that the nodes expect a cloud's controller.
@@ -75,7 +75,7 @@ fn makes_load_balancers(program: &Program) -> bool {
 }
 
 impl<'a> CloudManager<'a> {
-    pub fn detect(context: &'a Context<'a, '_>) -> Self {
+    pub fn detect(context: &'a LbContext<'a, '_>) -> Self {
         let (cluster, nodes) = (context.cluster, context.nodes());
         let core = Install::first(cluster, |program| {
             program.is_called("kube-controller-manager") && !program.is_called("operator")
@@ -83,7 +83,7 @@ impl<'a> CloudManager<'a> {
         let is_in_tree =
             |core: &Install| core.program.flag("cloud-provider").is_some_and(|name| !matches!(name, "" | "external"));
         let install = Install::first(cluster, makes_load_balancers).or(core.clone().filter(is_in_tree));
-        let provider = Provider::recognise(context, install.as_ref());
+        let provider = LbProvider::recognise(context, install.as_ref());
         let name = format!("{}'s controller", provider.name);
 
         let is_clouds = |node: &&Found<Node>| {

@@ -12,7 +12,7 @@ use crate::model::{Cluster, Found, Node, Other, Service, kinds, lenient};
 pub type Holders<'a> = BTreeMap<IpAddr, Vec<&'a Found<Service>>>;
 
 /// A `Cluster` is invariant in its snapshot's lifetime `'s`, so the borrow of it needs its own.
-pub struct Context<'a, 's> {
+pub struct LbContext<'a, 's> {
     pub cluster: &'a Cluster<'s>,
     pub services: Vec<&'a Found<Service>>,
     /// The Services that hold each address.
@@ -37,7 +37,7 @@ pub fn node_address<'n>(node: &'n Node, kind: &str) -> Option<&'n str> {
     node.status.addresses.iter().find(|address| address.r#type == kind).map(|address| address.address.as_str())
 }
 
-impl<'a, 's> Context<'a, 's> {
+impl<'a, 's> LbContext<'a, 's> {
     pub fn new(cluster: &'a Cluster<'s>) -> Self {
         let mut holders = Holders::new();
         for service in &cluster.snapshot.services {

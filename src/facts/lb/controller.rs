@@ -5,7 +5,7 @@ use std::ops::Deref;
 use super::aws::{AutoMode, AwsController};
 use super::cilium::Cilium;
 use super::cloud::CloudManager;
-use super::context::Context;
+use super::context::LbContext;
 use super::decision::{Decision, LbController};
 use super::kube_vip::KubeVip;
 use super::local::Local;
@@ -47,7 +47,7 @@ impl<'a> Deref for Controller<'a> {
 }
 
 /// Controllers that were installed on purpose come before those that came with the platform.
-pub fn detect<'a>(context: &'a Context<'a, '_>) -> Vec<Controller<'a>> {
+pub fn detect<'a>(context: &'a LbContext<'a, '_>) -> Vec<Controller<'a>> {
     (MetalLb::detect(context).into_iter().map(Controller::MetalLb))
         .chain(Cilium::detect(context).map(Controller::Cilium))
         .chain(KubeVip::detect(context).map(Controller::KubeVip))
@@ -85,7 +85,7 @@ pub struct Serving {
 }
 
 pub fn serving(cluster: &Cluster, service: &Found<Service>) -> Serving {
-    let context = Context::new(cluster);
+    let context = LbContext::new(cluster);
     let (lb, all) = (LbService::new(&context, service), detect(&context));
     Serving {
         controllers: takers(&lb, &all).into_iter().map(|index| all[index].info().to_string()).collect(),

@@ -1,7 +1,7 @@
 //! Detects kube-vip, and decides which Services it takes. Its cloud provider picks an address, and its agents announce
 //! it and write the status.
 
-use super::context::Context;
+use super::context::LbContext;
 use super::decision::{ControllerInfo, Decision, Decline, LbController};
 use super::install::{Install, Program};
 use super::service::LbService;
@@ -35,7 +35,7 @@ pub fn is_chosen(lb: &LbService) -> bool {
 }
 
 impl<'a> KubeVip<'a> {
-    pub fn detect(context: &'a Context<'a, '_>) -> Option<Self> {
+    pub fn detect(context: &'a LbContext<'a, '_>) -> Option<Self> {
         let provider = Install::first(context.cluster, is_provider);
         let serves = |program: &Program| {
             program.env("svc_enable").or(program.flag("services")).is_some_and(|value| value != "false")

@@ -1,6 +1,6 @@
 //! Detects kind, minikube and Docker Desktop. Their load balancers are programs on the host, which no snapshot shows.
 
-use super::context::Context;
+use super::context::LbContext;
 use super::decision::{ControllerInfo, Decision, LbController};
 use super::install::Install;
 use super::service::LbService;
@@ -18,7 +18,7 @@ pub struct Local<'a> {
 }
 
 impl<'a> Local<'a> {
-    pub fn detect(context: &'a Context<'a, '_>) -> Option<Self> {
+    pub fn detect(context: &'a LbContext<'a, '_>) -> Option<Self> {
         let by_node = |node: &'a Found<Node>| {
             let (flavour, field) = match (node.name(), node.labels().get("minikube.k8s.io/name")) {
                 ("docker-desktop" | "docker-for-desktop" | "desktop-control-plane", _) => {

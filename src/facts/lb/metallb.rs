@@ -1,7 +1,7 @@
 //! Detects MetalLB, and decides which Services it takes. Its controller allocates addresses, and its speakers announce
 //! them.
 
-use super::context::Context;
+use super::context::LbContext;
 use super::decision::{ControllerInfo, Decision, LbController};
 use super::install::{Install, Program, Version};
 use super::service::LbService;
@@ -37,7 +37,7 @@ fn is_its_event(event: &Event) -> bool {
 }
 
 impl<'a> MetalLb<'a> {
-    pub fn detect(context: &'a Context<'a, '_>) -> Vec<Self> {
+    pub fn detect(context: &'a LbContext<'a, '_>) -> Vec<Self> {
         let speakers = Install::all(context.cluster, |program| is_component(program, "speaker"));
         let installs = Install::all(context.cluster, |program| is_component(program, "controller"));
         let mut found: Vec<_> = installs
@@ -63,7 +63,7 @@ impl<'a> MetalLb<'a> {
     }
 
     /// MetalLB in a dump that lacks its pods.
-    fn unseen(context: &Context<'a, '_>) -> Option<(&'a str, ControllerInfo<'a>)> {
+    fn unseen(context: &LbContext<'a, '_>) -> Option<(&'a str, ControllerInfo<'a>)> {
         let known_by = |sign, proof| ControllerInfo::inferred("MetalLB", sign, Some(proof));
         let pool = context.objects("IPAddressPool").next();
         let pool = pool.map(|pool| (pool.namespace(), known_by("it has pools", pool.cite("metadata.name"))));

@@ -17,7 +17,7 @@ pub mod providers;
 mod service;
 pub mod service_lb;
 
-pub use context::{Context, addresses, node_address, wants_address};
+pub use context::{LbContext, addresses, node_address, wants_address};
 pub use controller::{Controller, detect, serving, takers};
 pub use decision::{ControllerInfo, Decision, Decline, LbController};
 pub use install::{Install, Version};

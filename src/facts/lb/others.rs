@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::context::Context;
+use super::context::LbContext;
 use super::decision::{ControllerInfo, Decision, LbController};
 use super::install::{Install, Program};
 use super::service::LbService;
@@ -27,7 +27,7 @@ pub struct Unmodelled<'a> {
 }
 
 impl<'a> Unmodelled<'a> {
-    pub fn detect(context: &'a Context<'a, '_>) -> Vec<Self> {
+    pub fn detect(context: &'a LbContext<'a, '_>) -> Vec<Self> {
         let mut found = Vec::new();
         for (name, image, prefix, takes_classless) in KNOWN {
             found.extend(Install::first(context.cluster, |program| program.repository.contains(image)).map(
@@ -65,7 +65,11 @@ fn by_served_service<'a>(services: &[&Found<Service>]) -> Option<ControllerInfo<
     Some(ControllerInfo::inferred("an unrecognised controller", sign, Some(served.cite("status.loadBalancer.ingress"))))
 }
 
-fn by_argument<'a>(context: &Context<'a, '_>, class: &str, services: &[&Found<Service>]) -> Option<ControllerInfo<'a>> {
+fn by_argument<'a>(
+    context: &LbContext<'a, '_>,
+    class: &str,
+    services: &[&Found<Service>],
+) -> Option<ControllerInfo<'a>> {
     services
         .iter()
         .find(|service| service.status.load_balancer.ingress.is_empty() && service.spec.external_ips.is_empty())?;

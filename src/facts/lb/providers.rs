@@ -1,6 +1,6 @@
 //! Lists the clouds, and the signs by which each is recognised.
 
-use super::context::Context;
+use super::context::LbContext;
 use super::install::Install;
 use crate::model::{Evidence, Found, Node};
 
@@ -15,7 +15,7 @@ pub enum Vendor {
     Other,
 }
 
-pub struct Provider {
+pub struct LbProvider {
     pub cloud: Vendor,
     pub name: &'static str,
     /// How its nodes' providerIDs start.
@@ -38,7 +38,7 @@ pub struct Provider {
 pub const GKE_STANDALONE_CLASS: &str = "networking.gke.io/standalone-passthrough-lb-neg";
 
 /// Any other cloud, and the defaults for the known ones.
-const ANY: Provider = Provider {
+const ANY: LbProvider = LbProvider {
     cloud: Vendor::Other,
     name: "the cloud",
     provider_ids: &[],
@@ -50,8 +50,8 @@ const ANY: Provider = Provider {
     switch: None,
 };
 
-static PROVIDERS: [Provider; 6] = [
-    Provider {
+static PROVIDERS: [LbProvider; 6] = [
+    LbProvider {
         cloud: Vendor::Google,
         name: "Google Cloud",
         provider_ids: &["gce://"],
@@ -69,7 +69,7 @@ static PROVIDERS: [Provider; 6] = [
         follows_kubernetes: true,
         ..ANY
     },
-    Provider {
+    LbProvider {
         cloud: Vendor::Aws,
         name: "AWS",
         provider_ids: &["aws://"],
@@ -79,7 +79,7 @@ static PROVIDERS: [Provider; 6] = [
         follows_kubernetes: true,
         ..ANY
     },
-    Provider {
+    LbProvider {
         cloud: Vendor::Azure,
         name: "Azure",
         provider_ids: &["azure://"],
@@ -89,7 +89,7 @@ static PROVIDERS: [Provider; 6] = [
         follows_kubernetes: true,
         ..ANY
     },
-    Provider {
+    LbProvider {
         cloud: Vendor::Oracle,
         name: "Oracle Cloud",
         provider_ids: &["ocid1.", "oci://"],
@@ -99,7 +99,7 @@ static PROVIDERS: [Provider; 6] = [
         follows_kubernetes: true,
         ..ANY
     },
-    Provider {
+    LbProvider {
         cloud: Vendor::Hetzner,
         name: "Hetzner",
         provider_ids: &["hcloud://", "hrobot://"],
@@ -108,7 +108,7 @@ static PROVIDERS: [Provider; 6] = [
         switch: Some("HCLOUD_LOAD_BALANCERS_ENABLED"),
         ..ANY
     },
-    Provider {
+    LbProvider {
         cloud: Vendor::OpenStack,
         name: "OpenStack",
         provider_ids: &["openstack://"],
@@ -119,8 +119,8 @@ static PROVIDERS: [Provider; 6] = [
     },
 ];
 
-impl Provider {
-    pub fn recognise(context: &Context, install: Option<&Install>) -> &'static Self {
+impl LbProvider {
+    pub fn recognise(context: &LbContext, install: Option<&Install>) -> &'static Self {
         let by_program = |provider: &&Self| {
             let names = install.map(|install| {
                 [install.program.repository, install.program.flag("cloud-provider").unwrap_or_default()]

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::context::Context;
+use super::context::LbContext;
 use crate::model::{Cluster, Event, Evidence, Found, Pod, Service};
 
 /// Set by the service controller inside every cloud-controller-manager. It outlives the events.
@@ -10,14 +10,14 @@ const CLEANUP_FINALIZER: &str = "service.kubernetes.io/load-balancer-cleanup";
 
 pub struct LbService<'a, 's> {
     pub cluster: &'a Cluster<'s>,
-    pub context: &'a Context<'a, 's>,
+    pub context: &'a LbContext<'a, 's>,
     pub service: &'a Found<Service>,
     /// Oldest first.
     pub events: Vec<&'a Found<Event>>,
 }
 
 impl<'a, 's> LbService<'a, 's> {
-    pub fn new(context: &'a Context<'a, 's>, service: &'a Found<Service>) -> Self {
+    pub fn new(context: &'a LbContext<'a, 's>, service: &'a Found<Service>) -> Self {
         Self { cluster: context.cluster, context, service, events: context.cluster.events_of(service) }
     }
 

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
-use super::context::Context;
+use super::context::LbContext;
 use super::decision::{ControllerInfo, Decision, Decline, LbController};
 use super::service::LbService;
 use crate::model::{Evidence, Found, Labels, Pod, Resource, Snapshot, Workload};
@@ -18,7 +18,7 @@ pub const LABELS: [(&str, &str); 2] = [
 ];
 
 /// A Service's namespace and name.
-type Key<'a> = (&'a str, &'a str);
+type ServiceKey<'a> = (&'a str, &'a str);
 /// The pods that bind each port and protocol on their hosts, with the field that does.
 pub type HostPorts<'a> = HashMap<(u32, &'a str), Vec<(&'a Found<Pod>, String)>>;
 
@@ -26,15 +26,15 @@ pub struct ServiceLb<'a> {
     pub info: ControllerInfo<'a>,
     pub is_rke2: bool,
     snapshot: &'a Snapshot,
-    pods: HashMap<Key<'a>, Vec<&'a Found<Pod>>>,
-    daemon_sets: HashMap<Key<'a>, &'a Found<Workload>>,
+    pods: HashMap<ServiceKey<'a>, Vec<&'a Found<Pod>>>,
+    daemon_sets: HashMap<ServiceKey<'a>, &'a Found<Workload>>,
     /// The argument that switches it off in k3s, or on in RKE2.
     switch: Option<Evidence>,
     host_ports: OnceLock<HostPorts<'a>>,
 }
 
 /// The Service that an svclb object is for. Old releases put it in the Service's namespace.
-pub fn served<'a, T: Resource>(object: &'a Found<T>, labels: &'a Labels) -> Option<Key<'a>> {
+pub fn served<'a, T: Resource>(object: &'a Found<T>, labels: &'a Labels) -> Option<ServiceKey<'a>> {
     LABELS.iter().find_map(|(name, namespace)| {
         let name = labels.get(name)?;
         Some((labels.get(namespace).unwrap_or(object.namespace()), name))
@@ -42,7 +42,7 @@ pub fn served<'a, T: Resource>(object: &'a Found<T>, labels: &'a Labels) -> Opti
 }
 
 impl<'a> ServiceLb<'a> {
-    pub fn detect(context: &'a Context<'a, '_>) -> Option<Self> {
+    pub fn detect(context: &'a LbContext<'a, '_>) -> Option<Self> {
         let snapshot: &'a Snapshot = context.cluster.snapshot;
         let mut pods: HashMap<_, Vec<_>> = HashMap::default();
         let svclb = || snapshot.pods.iter().filter_map(|pod| Some((served(pod, pod.labels())?, pod)));
@@ -79,12 +79,12 @@ impl<'a> ServiceLb<'a> {
     }
 
     pub fn pods_of(&self, lb: &LbService) -> Vec<&'a Found<Pod>> {
-        let pods: &HashMap<Key, _> = &self.pods;
+        let pods: &HashMap<ServiceKey, _> = &self.pods;
         pods.get(&(lb.service.namespace(), lb.service.name())).cloned().unwrap_or_default()
     }
 
     pub fn daemon_set_of(&self, lb: &LbService) -> Option<&'a Found<Workload>> {
-        let sets: &HashMap<Key, _> = &self.daemon_sets;
+        let sets: &HashMap<ServiceKey, _> = &self.daemon_sets;
         sets.get(&(lb.service.namespace(), lb.service.name())).copied()
     }
 

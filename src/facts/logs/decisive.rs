@@ -3,9 +3,9 @@
 
 use std::cmp::Reverse;
 
-use super::line::{Level, Line, Statement, suggested_level, without_prefix};
+use super::line::{Level, LogLine, Statement, suggested_level, without_prefix};
 use super::pattern::Pattern;
-use super::reading::{Complaint, Lines};
+use super::reading::{Complaint, LogLines};
 use super::runs::{is_a_log, lines};
 use crate::model::{Cluster, Evidence, Log};
 
@@ -16,11 +16,11 @@ const LAST_RECORDS: u64 = 200;
 #[derive(Default)]
 pub struct Ending {
     /// The line that best explains a failure.
-    pub decisive: Option<Line>,
+    pub decisive: Option<LogLine>,
     /// The line of its deepest cause, if that is another.
     pub cause: Option<Evidence>,
     /// The last few lines, from the last backwards.
-    pub last: Vec<Line>,
+    pub last: Vec<LogLine>,
 }
 
 pub fn ending(cluster: &Cluster, log: &Log) -> Ending {
@@ -53,14 +53,14 @@ pub fn complaint_in(cluster: &Cluster, message: &str, cited: &Evidence) -> Optio
 }
 
 /// The line of such a message that says most.
-pub fn gist(cluster: &Cluster, message: &str, cited: &Evidence) -> Option<Line> {
+pub fn gist(cluster: &Cluster, message: &str, cited: &Evidence) -> Option<LogLine> {
     let lines = message_lines(cluster, message, cited);
     let known = complaint_in(cluster, message, cited).map(|complaint| complaint.line);
     known.or_else(|| most_telling(lines.latest())).or_else(|| lines.latest().next())
 }
 
 /// `lines` run from the end backwards. Among equals the last wins, because in a chain of causes that is the deepest.
-pub(super) fn most_telling(lines: impl Iterator<Item = Line>) -> Option<Line> {
+pub(super) fn most_telling(lines: impl Iterator<Item = LogLine>) -> Option<LogLine> {
     let errors = lines.take(LAST_RECORDS as usize).filter(|line| line.level >= Some(Level::Error));
     errors.min_by_key(|line| Reverse(informativeness(&line.message, line.level)))
 }
@@ -69,8 +69,8 @@ fn message_lines<'t>(
     cluster: &Cluster,
     message: &'t str,
     cited: &'t Evidence,
-) -> Lines<'t, impl Fn(usize, &str) -> Evidence + use<'t>> {
-    Lines::new(message.lines().collect(), cluster.at, |_, line| {
+) -> LogLines<'t, impl Fn(usize, &str) -> Evidence + use<'t>> {
+    LogLines::new(message.lines().collect(), cluster.at, |_, line| {
         let line = line.trim();
         cited.clone().containing(&line[..line.floor_char_boundary(30)])
     })

@@ -18,7 +18,7 @@ pub enum Level {
 }
 
 #[derive(Debug, Clone)]
-pub struct Line {
+pub struct LogLine {
     /// Without colour codes, and without the fields that structured logs put around it. Not masked.
     pub message: String,
     /// As the line states it or, failing that, as its words suggest.
@@ -28,7 +28,7 @@ pub struct Line {
     pub evidence: Evidence,
 }
 
-impl Line {
+impl LogLine {
     /// `now` gives a year to the times that have none.
     pub fn parse(raw: &str, evidence: Evidence, now: Option<Timestamp>) -> Self {
         let (stamp, text) = unstamped(raw);
@@ -44,7 +44,7 @@ impl Line {
 /// A record as one statement: its first line, and the causes below it.
 pub struct Statement {
     /// The first line, with the causes added to its message.
-    pub line: Line,
+    pub line: LogLine,
     /// The line of the deepest cause.
     pub cause: Option<Evidence>,
     pub has_trace: bool,
@@ -53,7 +53,7 @@ pub struct Statement {
 impl Statement {
     pub fn of(record: &LogRecord, text: &Text, now: Option<Timestamp>) -> Self {
         const MOST_CAUSES: usize = 4;
-        let parse = |(number, raw): (u32, &str)| Line::parse(raw, text.cite(number, raw), now);
+        let parse = |(number, raw): (u32, &str)| LogLine::parse(raw, text.cite(number, raw), now);
         let mut line = parse((record.line(), record.first_line()));
         let (frames, causes): (Vec<_>, Vec<_>) =
             record.lines().skip(1).partition(|(_, raw)| is_frame(unstamped(raw).1));
@@ -104,14 +104,14 @@ pub fn without_prefix(message: &str) -> &str {
     PREFIX.find(message).and_then(|found| found.get("rest")).unwrap_or(message)
 }
 
-type Parts = (String, Option<Level>, Option<Timestamp>);
+type LineFields = (String, Option<Level>, Option<Timestamp>);
 
 const MESSAGE_KEYS: [&str; 12] =
     ["msg", "message", "Message", "@m", "event", "log", "error", "err", "errmsg", "reason", "exception", "Exception"];
 const LEVEL_KEYS: [&str; 9] = ["level", "severity", "lvl", "log.level", "levelname", "LogLevel", "Level", "@l", "s"];
 const TIME_KEYS: [&str; 6] = ["time", "ts", "timestamp", "@timestamp", "@t", "t"];
 
-fn json(text: &str) -> Option<Parts> {
+fn json(text: &str) -> Option<LineFields> {
     let fields: Value = serde_json::from_str(text.strip_suffix('}').map(|_| text)?).ok()?;
     // MongoDB keeps the error under `attr`.
     let string = |key: &&str| {
@@ -136,7 +136,7 @@ fn json(text: &str) -> Option<Parts> {
     Some((if message.is_empty() { text.into() } else { message }, level, time))
 }
 
-fn logfmt(text: &str) -> Option<Parts> {
+fn logfmt(text: &str) -> Option<LineFields> {
     static PAIR: Pattern = Pattern::new(r#"(?:^| )(?P<key>[\w.@]+)=(?:"(?P<quoted>(?:[^"\\]|\\.)*)"|(?P<bare>\S*))"#);
     text.split(' ').next().filter(|first| first.contains('='))?;
     let pairs = PAIR.all(text).filter_map(|pair| Some((pair.get("key")?, pair.get("quoted").or(pair.get("bare"))?)));
@@ -146,7 +146,7 @@ fn logfmt(text: &str) -> Option<Parts> {
     Some((message.replace("\\\"", "\""), values(&LEVEL_KEYS).find_map(level_of), values(&TIME_KEYS).find_map(time_of)))
 }
 
-fn plain(text: &str, now: Option<Timestamp>) -> Parts {
+fn plain(text: &str, now: Option<Timestamp>) -> LineFields {
     // A journal puts its own time, the host and the unit first.
     static KLOG: Pattern =
         Pattern::new(r"(?:^|\]: |Z )(?P<level>[IWEF])(?P<month>\d\d)(?P<day>\d\d) (?P<time>[\d:]{8})");
@@ -201,7 +201,7 @@ mod tests {
     use super::*;
 
     fn level(raw: &str) -> Option<Level> {
-        Line::parse(raw, Evidence::field(Default::default(), String::new()), None).level
+        LogLine::parse(raw, Evidence::field(Default::default(), String::new()), None).level
     }
 
     #[test]

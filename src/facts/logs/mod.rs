@@ -21,15 +21,15 @@ use std::sync::OnceLock;
 
 pub use address::{Address, dialled, resolver, usual_port};
 pub use decisive::{Ending, complaint_in, ending, gist, informativeness};
-pub use line::{Level, Line, Statement, suggested_level, without_prefix};
+pub use line::{Level, LogLine, Statement, suggested_level, without_prefix};
 pub use pattern::Pattern;
 pub use product::{Product, is_companion};
-pub use reading::{Complaint, Reading, tells_of_recovery};
+pub use reading::{Complaint, LogComplaints, tells_of_recovery};
 pub use recurrence::Recurrence;
 use runs::lines;
 pub use runs::{is_a_log, log_of};
 pub use signatures::{Sign, classify};
-pub use trouble::{Harm, Trouble};
+pub use trouble::{ContainerTrouble, Harm};
 pub use writer::writer;
 
 use super::Facts;
@@ -37,7 +37,7 @@ use super::container::{PodContainer, containers_of};
 use crate::model::{Found, Log, Pod, RECENT};
 
 impl<'a> Facts<'a> {
-    fn reading(&self, log: &Log) -> &Reading {
+    fn reading(&self, log: &Log) -> &LogComplaints {
         let logs = &self.snapshot.logs;
         let readings = self.readings.get_or_init(|| logs.iter().map(|_| OnceLock::new()).collect());
         let start = logs.partition_point(|other| other.source < log.source);
@@ -63,23 +63,24 @@ impl<'a> Facts<'a> {
     }
 
     /// Where a container has said that it listens, in this run or the last.
-    pub fn listening(&self, container: &PodContainer) -> Vec<&(Address, Line)> {
+    pub fn listening(&self, container: &PodContainer) -> Vec<&(Address, LogLine)> {
         let logs = [false, true].into_iter().filter_map(|of_crash| log_of(self, container, of_crash));
         // Before the tail, one line stands for all that differ only in their port.
-        let is_in_tail = |log: &Log, line: &Line| line.evidence.line >= log.tail.first_line;
+        let is_in_tail = |log: &Log, line: &LogLine| line.evidence.line >= log.tail.first_line;
         logs.flat_map(|log| self.reading(log).listening.iter().filter(move |(_, line)| is_in_tail(log, line))).collect()
     }
 
     /// What a pod's containers complain of now, the most harmful first.
-    pub fn troubles(&self, pod: &'a Found<Pod>) -> Vec<Trouble<'a>> {
+    pub fn troubles(&self, pod: &'a Found<Pod>) -> Vec<ContainerTrouble<'a>> {
         let mut troubles = Vec::new();
         let logs = self.logs_of_pod(pod);
         if logs.is_empty() && pod.is_ready() {
             return troubles;
         }
         for container in containers_of(pod) {
-            let mut add =
-                |complaint: Complaint, harm| troubles.push(Trouble { container: Some(container), complaint, harm });
+            let mut add = |complaint: Complaint, harm| {
+                troubles.push(ContainerTrouble { container: Some(container), complaint, harm })
+            };
             if container.has_crashed(self) {
                 let logged = log_of(self, &container, true).and_then(|log| self.last_complaint(log).cloned());
                 let stated = container.last_message().and_then(|(message, cited)| complaint_in(self, message, &cited));
@@ -93,7 +94,7 @@ impl<'a> Facts<'a> {
         }
         if containers_of(pod).next().is_none() && pod.is_active() {
             let ongoing = logs.iter().filter(|log| !log.source.previous).flat_map(|log| self.ongoing(log));
-            troubles.extend(ongoing.map(|complaint| Trouble {
+            troubles.extend(ongoing.map(|complaint| ContainerTrouble {
                 container: None,
                 complaint: complaint.clone(),
                 harm: Harm::Logged,

@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use super::line::{Level, Line};
+use super::line::{Level, LogLine};
 use super::{Address, Pattern, Product, Recurrence, Sign, address, signatures};
 use crate::model::Evidence;
 use crate::model::log::{is_frame, unstamped};
@@ -26,7 +26,7 @@ pub struct Complaint {
     /// What can be advised without knowing the pod.
     pub advice: &'static str,
     /// The last of its lines.
-    pub line: Line,
+    pub line: LogLine,
     pub count: usize,
     /// Whether the log went on without it, or told of a success after it.
     pub has_stopped: bool,
@@ -41,16 +41,16 @@ impl Complaint {
 }
 
 #[derive(Debug, Default)]
-pub struct Reading {
+pub struct LogComplaints {
     /// The latest comes last.
     pub complaints: Vec<Complaint>,
     /// The index of the complaint that ended the run, if the log is of a run that ended.
     pub(super) fatal: Option<usize>,
-    pub listening: Vec<(Address, Line)>,
+    pub listening: Vec<(Address, LogLine)>,
 }
 
 /// The lines of a text that are neither blank nor stack frames.
-pub struct Lines<'t, F> {
+pub struct LogLines<'t, F> {
     all: Vec<&'t str>,
     /// Indexes into `all`.
     kept: Vec<usize>,
@@ -67,7 +67,7 @@ struct Match {
     address: Option<Address>,
 }
 
-impl<'t, F: Fn(usize, &str) -> Evidence> Lines<'t, F> {
+impl<'t, F: Fn(usize, &str) -> Evidence> LogLines<'t, F> {
     /// `cite` is given a line's index and its text.
     pub fn new(all: Vec<&'t str>, now: Option<Timestamp>, cite: F) -> Self {
         let kept = all.iter().positions(|raw| !is_frame(unstamped(raw).1)).collect();
@@ -79,17 +79,17 @@ impl<'t, F: Fn(usize, &str) -> Evidence> Lines<'t, F> {
         &text[..text.floor_char_boundary(LONGEST)]
     }
 
-    fn line(&self, at: usize) -> Line {
+    fn line(&self, at: usize) -> LogLine {
         let (index, raw) = (self.kept[at], self.all[self.kept[at]]);
-        Line::parse(raw, (self.cite)(index, raw), self.now)
+        LogLine::parse(raw, (self.cite)(index, raw), self.now)
     }
 
     /// The lines, from the last to the first.
-    pub fn latest(&self) -> impl Iterator<Item = Line> {
+    pub fn latest(&self) -> impl Iterator<Item = LogLine> {
         (0..self.kept.len()).rev().map(|at| self.line(at))
     }
 
-    pub fn read(&self) -> Reading {
+    pub fn read(&self) -> LogComplaints {
         let (mut matches, mut listening, mut recovered) = (Vec::new(), Vec::new(), None);
         for at in 0..self.kept.len() {
             let text = self.text(at);
@@ -118,7 +118,7 @@ impl<'t, F: Fn(usize, &str) -> Evidence> Lines<'t, F> {
             matches.iter().into_group_map_by(|it| (&it.address, Some(it.sign).filter(|sign| !sign.is_unreachable())));
         let groups = groups.into_values().sorted_by_key(|group| group[group.len() - 1].at).collect_vec();
         let fatal = groups.iter().rposition(|group| self.is_fatal(group[group.len() - 1], recovered));
-        Reading {
+        LogComplaints {
             complaints: groups.iter().map(|group| self.complaint(group, recovered)).collect(),
             fatal,
             listening: listening

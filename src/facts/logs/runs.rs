@@ -1,6 +1,6 @@
 //! Finds the log of a container's run, and tells a real log from the error that kubectl printed in its place.
 
-use super::reading::Lines;
+use super::reading::LogLines;
 use crate::facts::container::PodContainer;
 use crate::model::{Cluster, Evidence, Log};
 
@@ -26,7 +26,7 @@ pub fn log_of<'a>(cluster: &Cluster<'a>, container: &PodContainer, of_crash: boo
     logs.max_by_key(|log| log.source.previous)
 }
 
-pub(super) fn lines<'t>(cluster: &Cluster, log: &'t Log) -> Lines<'t, impl Fn(usize, &str) -> Evidence + use<'t>> {
+pub(super) fn lines<'t>(cluster: &Cluster, log: &'t Log) -> LogLines<'t, impl Fn(usize, &str) -> Evidence + use<'t>> {
     let (numbers, lines): (Vec<_>, _) = log.lines().filter(|_| is_a_log(log)).unzip();
-    Lines::new(lines, cluster.at, move |index, line| log.tail.cite(numbers[index], line))
+    LogLines::new(lines, cluster.at, move |index, line| log.tail.cite(numbers[index], line))
 }

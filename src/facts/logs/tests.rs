@@ -1,17 +1,17 @@
 use super::line::Level;
-use super::reading::Lines;
+use super::reading::LogLines;
 use super::*;
-use crate::model::{FileId, Text};
+use crate::model::{Evidence, FileId, Text};
 
 type Cite = Box<dyn Fn(usize, &str) -> Evidence>;
 
-fn with_lines<T>(body: &str, read: impl Fn(&Lines<Cite>) -> T) -> T {
+fn with_lines<T>(body: &str, read: impl Fn(&LogLines<Cite>) -> T) -> T {
     let text = Text { file: FileId(0), path: String::new(), first_line: 1, body: String::new() };
     let cite: Cite = Box::new(move |index, line| text.cite(index as u32 + 1, line));
-    read(&Lines::new(body.lines().collect(), "2026-01-02T12:00:00Z".parse().ok(), cite))
+    read(&LogLines::new(body.lines().collect(), "2026-01-02T12:00:00Z".parse().ok(), cite))
 }
 
-fn read(body: &str) -> Reading {
+fn read(body: &str) -> LogComplaints {
     with_lines(body, |lines| lines.read())
 }
 

@@ -5,7 +5,7 @@ use crate::facts::container::PodContainer;
 
 /// A complaint that holds now.
 #[derive(Debug, Clone)]
-pub struct Trouble<'a> {
+pub struct ContainerTrouble<'a> {
     pub container: Option<PodContainer<'a>>,
     pub complaint: Complaint,
     pub harm: Harm,

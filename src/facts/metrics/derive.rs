@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::measure::{Measure, Part, counts_failures};
+use super::measure::{Measure, SeriesRole, counts_failures};
 use super::samples::{self, Grid};
 use super::signal::{self, Method, Signal};
 use crate::model::series::{NAME, Sample, label};
@@ -14,7 +14,7 @@ use crate::model::series::{NAME, Sample, label};
 const OF_ONE_POD: [&str; 12] =
     ["pod", "instance", "id", "uid", "name", "image", "node", "hash", "version", "revision", "ip", "host"];
 
-type Labels<'a> = Vec<(&'a str, &'a str)>;
+type LabelPairs<'a> = Vec<(&'a str, &'a str)>;
 
 /// Gives what rules can read, and the signals that lack their other part. `start` is when a signal's file begins.
 pub fn complete<'a>(
@@ -28,7 +28,7 @@ pub fn complete<'a>(
     average_cores(&mut signals);
     with_sizes(&mut signals);
     across_pods(&mut signals);
-    signals.into_iter().partition(|signal| matches!(signal.part, Part::Amount | Part::Share))
+    signals.into_iter().partition(|signal| matches!(signal.part, SeriesRole::Amount | SeriesRole::Share))
 }
 
 fn take<'a>(signals: &mut Vec<Signal<'a>>, is_wanted: impl Fn(&Signal) -> bool) -> Vec<Signal<'a>> {
@@ -42,14 +42,14 @@ fn grouped<T, K: Ord>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K)
     groups
 }
 
-fn labels_but<'a>(signal: &Signal<'a>, is_left_out: impl Fn(&str) -> bool) -> Labels<'a> {
+fn labels_but<'a>(signal: &Signal<'a>, is_left_out: impl Fn(&str) -> bool) -> LabelPairs<'a> {
     let labels = signal.series.labels.as_object().into_iter().flatten();
     let kept = labels.filter(|(key, _)| *key != NAME && !is_left_out(key));
     kept.filter_map(|(key, value)| Some((key.as_str(), value.as_str()?))).sorted().collect()
 }
 
 /// What the series of one histogram share.
-fn family<'a>(signal: &Signal<'a>) -> (&'a str, Labels<'a>) {
+fn family<'a>(signal: &Signal<'a>) -> (&'a str, LabelPairs<'a>) {
     let title = signal.series.title();
     let stem = ["_sum", "_count", "_bucket"].iter().find_map(|suffix| title.strip_suffix(suffix));
     (stem.unwrap_or(title), labels_but(signal, |key| key == "le"))
@@ -66,8 +66,8 @@ fn largest<'s, 'a>(signals: &[&'s Signal<'a>]) -> Option<&'s Signal<'a>> {
 }
 
 fn from_buckets(signals: &mut Vec<Signal>) {
-    let histograms = grouped(take(signals, |it| it.part == Part::Bucket), family);
-    let counted = grouped(signals.iter().filter(|it| it.part == Part::Count).map(family), Clone::clone);
+    let histograms = grouped(take(signals, |it| it.part == SeriesRole::Bucket), family);
+    let counted = grouped(signals.iter().filter(|it| it.part == SeriesRole::Count).map(family), Clone::clone);
     for (key, buckets) in histograms {
         let bounded = buckets.iter().filter_map(|it| Some((signal::bound(it.series)?, it)));
         let bounded = bounded.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec();
@@ -78,23 +78,23 @@ fn from_buckets(signals: &mut Vec<Signal>) {
         let counts = bounded.iter().map(|(bound, it)| (*bound, &it.samples[..])).collect_vec();
         for (quantile, text) in [(0.5, "0.5"), (0.95, "0.95")] {
             let latency = all.with(samples::of_buckets(&counts, quantile), Method::Buckets);
-            signals.push(Signal { part: Part::Amount, quantile: Some(text.into()), ..latency });
+            signals.push(Signal { part: SeriesRole::Amount, quantile: Some(text.into()), ..latency });
         }
         if !counted.contains_key(&key) {
-            signals.push(Signal { measure: Measure::Requests, part: Part::Count, ..all.clone() });
+            signals.push(Signal { measure: Measure::Requests, part: SeriesRole::Count, ..all.clone() });
         }
     }
 }
 
 fn from_sums(signals: &mut Vec<Signal>) {
-    let sums = take(signals, |it| it.part == Part::Sum);
-    let counts = grouped(signals.iter().filter(|it| it.part == Part::Count), |it| family(it));
+    let sums = take(signals, |it| it.part == SeriesRole::Sum);
+    let counts = grouped(signals.iter().filter(|it| it.part == SeriesRole::Count), |it| family(it));
     let means =
         sums.iter().map(|sum| Some(samples::divided(&sum.samples, &counts.get(&family(sum))?[0].samples, false)));
     let means = means.collect_vec();
     for (sum, mean) in sums.into_iter().zip(means) {
         signals.push(match mean {
-            Some(samples) => Signal { part: Part::Amount, samples, method: Some(Method::Mean), ..sum },
+            Some(samples) => Signal { part: SeriesRole::Amount, samples, method: Some(Method::Mean), ..sum },
             None => sum,
         });
     }
@@ -103,14 +103,14 @@ fn from_sums(signals: &mut Vec<Signal>) {
 fn from_periods(signals: &mut Vec<Signal>) {
     /// The kernel's period is a tenth of a second.
     const PERIOD: f64 = 0.1;
-    let all = grouped(take(signals, |it| it.part == Part::Periods), |it| labels_but(it, |_| false));
-    for held in signals.iter_mut().filter(|it| it.part == Part::HeldPeriods) {
+    let all = grouped(take(signals, |it| it.part == SeriesRole::Periods), |it| labels_but(it, |_| false));
+    for held in signals.iter_mut().filter(|it| it.part == SeriesRole::HeldPeriods) {
         match all.get(&labels_but(held, |_| false)) {
             Some(periods) => held.samples = samples::divided(&held.samples, &periods[0].samples, false),
             None if held.is_of_counter => held.samples.iter_mut().for_each(|it| it.value *= PERIOD),
             None => continue,
         }
-        (held.part, held.method) = (Part::Share, Some(Method::ShareOfPeriods));
+        (held.part, held.method) = (SeriesRole::Share, Some(Method::ShareOfPeriods));
     }
 }
 
@@ -138,14 +138,14 @@ fn totals<'a>(members: &[&Signal<'a>]) -> Vec<Signal<'a>> {
     let Some(main) = largest(members) else { return Vec::new() };
     let grid = Grid::over(&samples_of(members));
     let method = if members.len() > 1 { Some(Method::Total) } else { main.method };
-    let all = Signal { part: Part::Amount, samples: grid.sum(&samples_of(members)), method, ..main.clone() };
+    let all = Signal { part: SeriesRole::Amount, samples: grid.sum(&samples_of(members)), method, ..main.clone() };
     match largest(&failed) {
         None if all.pod_name.is_none() || !has_status(main) => vec![all],
         Some(_) if failed.len() == members.len() => vec![Signal { measure: Measure::Errors, ..all }],
         worst => {
             let shares = samples::divided(&grid.sum(&samples_of(&failed)), &all.samples, true);
             let share = worst.unwrap_or(main).with(shares, Method::ShareFailed);
-            vec![Signal { measure: Measure::ErrorShare, part: Part::Share, ..share }, all]
+            vec![Signal { measure: Measure::ErrorShare, part: SeriesRole::Share, ..share }, all]
         }
     }
 }
@@ -173,23 +173,23 @@ fn average_cores(signals: &mut Vec<Signal>) {
 /// Gives each use its limit, and turns what is free into what is used.
 fn with_sizes<'a>(signals: &mut Vec<Signal<'a>>) {
     let key = |it: &Signal<'a>| (it.measure, it.pod_name, it.pod_name.and(it.container()), it.mount());
-    let lasts = |signals: &[Signal<'a>], part: Part| -> BTreeMap<_, _> {
+    let lasts = |signals: &[Signal<'a>], part: SeriesRole| -> BTreeMap<_, _> {
         let of_part = signals.iter().filter(|it| it.part == part);
         of_part.filter_map(|it| Some((key(it), it.samples.last()?.value))).collect()
     };
-    if !signals.iter().any(|it| matches!(it.part, Part::Size | Part::Free)) {
+    if !signals.iter().any(|it| matches!(it.part, SeriesRole::Size | SeriesRole::Free)) {
         return;
     }
-    let [sizes, used, free] = [Part::Size, Part::Amount, Part::Free].map(|part| lasts(signals, part));
+    let [sizes, used, free] = [SeriesRole::Size, SeriesRole::Amount, SeriesRole::Free].map(|part| lasts(signals, part));
     // Blocks that are kept for root are neither used nor free, so what is free tells more.
-    signals.retain(|it| it.part != Part::Size && !(it.part == Part::Amount && free.contains_key(&key(it))));
+    signals.retain(|it| it.part != SeriesRole::Size && !(it.part == SeriesRole::Amount && free.contains_key(&key(it))));
     for signal in signals {
         let key = key(signal);
         let size = sizes.get(&key).copied().or_else(|| Some(used.get(&key)? + free.get(&key)?));
         signal.size = size.filter(|size| *size > 0.0 && !signal.is_share());
-        if let (Part::Free, Some(size)) = (signal.part, size) {
+        if let (SeriesRole::Free, Some(size)) = (signal.part, size) {
             signal.samples.iter_mut().for_each(|it| it.value = size - it.value);
-            (signal.part, signal.method) = (Part::Amount, Some(Method::SizeLessFree));
+            (signal.part, signal.method) = (SeriesRole::Amount, Some(Method::SizeLessFree));
         }
     }
 }

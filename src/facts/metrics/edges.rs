@@ -11,7 +11,7 @@ use super::signal::Signal;
 use crate::model::Subject;
 
 /// What the series show of the calls from one workload to another.
-struct Edge<'s> {
+struct TimedCalls<'s> {
     callee: &'s Subject,
     is_slow: bool,
     /// The callee, or another caller, sees it slow too.
@@ -22,7 +22,7 @@ struct Edge<'s> {
 
 /// Gives a caller the slow calls that only it sees, if all its calls are such.
 pub fn move_to_callers(signals: &mut BTreeMap<Subject, Vec<Signal>>) {
-    let mut edges = BTreeMap::<&Subject, Vec<Edge>>::new();
+    let mut edges = BTreeMap::<&Subject, Vec<TimedCalls>>::new();
     for (callee, signals) in &*signals {
         let timed = signals.iter().filter(|it| it.measure == Measure::Latency && !it.samples.is_empty());
         let views = timed.map(|it| (it.caller.as_ref().filter(|_| it.is_of_client), it.shift.is_some()));
@@ -30,7 +30,7 @@ pub fn move_to_callers(signals: &mut BTreeMap<Subject, Vec<Signal>>) {
         let slow = views.values().filter(|is_slow| **is_slow).count();
         let has_fast_caller = views.iter().any(|(caller, is_slow)| caller.is_some() && !is_slow);
         for (caller, is_slow) in views.into_iter().filter_map(|(caller, is_slow)| Some((caller?, is_slow))) {
-            edges.entry(caller).or_default().push(Edge {
+            edges.entry(caller).or_default().push(TimedCalls {
                 callee,
                 is_slow,
                 is_confirmed: slow > 1,
@@ -38,7 +38,7 @@ pub fn move_to_callers(signals: &mut BTreeMap<Subject, Vec<Signal>>) {
             });
         }
     }
-    let is_on_its_side = |edges: &[Edge]| {
+    let is_on_its_side = |edges: &[TimedCalls]| {
         edges.iter().all(|it| it.is_slow && !it.is_confirmed) && (edges.len() > 1 || edges[0].is_denied)
     };
     let moved = edges.iter().filter(|(_, edges)| is_on_its_side(edges));

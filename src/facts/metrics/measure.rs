@@ -33,7 +33,7 @@ pub enum Measure {
 
 /// How a series stands to its measure. Most of these need another series to give it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Part {
+pub enum SeriesRole {
     Amount,
     /// Of the limit, or of all there is.
     Share,
@@ -53,9 +53,9 @@ pub enum Part {
 
 /// How a series' values become those of its measure.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Reading {
+pub struct Conversion {
     pub measure: Measure,
-    pub part: Part,
+    pub part: SeriesRole,
     pub scale: f64,
     /// Its name is that of a counter. A query may have made it a rate all the same.
     pub is_named_as_counter: bool,
@@ -66,7 +66,7 @@ pub struct Reading {
 }
 
 pub enum Meaning {
-    Read(Reading),
+    Read(Conversion),
     /// It is understood, and is no measure that a rule compares over time.
     Unused,
     Unknown,
@@ -183,7 +183,7 @@ impl Words {
 }
 
 /// A series with the words that describe it.
-struct Described<'a> {
+struct SeriesWords<'a> {
     words: Words,
     labels: &'a Value,
     /// It has the name that its exporter gave it. A recording rule has colons, and ends in an operation, such as `sum`.
@@ -199,10 +199,10 @@ pub fn meaning(series: &Series, legend: &str, is_owned_by_node: bool) -> Meaning
     let names_node = words.has(&["node", "nodes", "instance", "system", "host"]);
     let is_of_node = is_owned_by_node || names_node && !words.has(&["container", "pod", "process"]);
     let is_raw = series.name().is_some() && !title.contains(':');
-    let described = Described { words, labels, is_raw, unit: label(labels, &[UNIT]), is_of_node };
+    let described = SeriesWords { words, labels, is_raw, unit: label(labels, &[UNIT]), is_of_node };
     let resource = label(labels, &["resource"]).unwrap_or_default();
-    let size = SIZES.iter().find(|(name, of, _)| *name == title && *of == resource).map(|it| (it.2, Part::Size));
-    let Described { words, .. } = &described;
+    let size = SIZES.iter().find(|(name, of, _)| *name == title && *of == resource).map(|it| (it.2, SeriesRole::Size));
+    let SeriesWords { words, .. } = &described;
     let is_setting = words.has(SETTING) && !described.is_share() || is_raw && words.starts_with(&["kube"]);
     if size.is_none() && is_setting || title == "up" || is_of_no_interest(labels) {
         return Meaning::Unused;
@@ -216,7 +216,7 @@ pub fn meaning(series: &Series, legend: &str, is_owned_by_node: bool) -> Meaning
             || title.starts_with("node_netstat")
             || title == "nginx_ingress_controller_requests"
             || title.ends_with("_cpu_time"));
-    Meaning::Read(Reading {
+    Meaning::Read(Conversion {
         measure,
         part,
         scale: described.scale(measure, part),
@@ -253,38 +253,38 @@ fn is_of_no_interest(labels: &Value) -> bool {
         || labels["mountpoint"].as_str().is_some_and(holds_no_data)
 }
 
-impl Described<'_> {
+impl SeriesWords<'_> {
     fn is_share(&self) -> bool {
         self.words.has(SHARE) || self.words.has_start("utili") || self.unit == Some("ratio")
     }
 
     /// As an amount or a share, of what is used or what is left.
-    fn part(&self, is_rest: bool) -> Part {
+    fn part(&self, is_rest: bool) -> SeriesRole {
         match (self.is_share(), is_rest) {
-            (true, true) => Part::OtherShare,
-            (true, false) => Part::Share,
-            (false, true) => Part::Free,
-            (false, false) => Part::Amount,
+            (true, true) => SeriesRole::OtherShare,
+            (true, false) => SeriesRole::Share,
+            (false, true) => SeriesRole::Free,
+            (false, false) => SeriesRole::Amount,
         }
     }
 
-    fn resource(&self) -> Option<(Measure, Part)> {
+    fn resource(&self) -> Option<(Measure, SeriesRole)> {
         let words = &self.words;
         let is_of_packets = words.has(&["network", "packets", "packet"]);
         if words.has(&["cfs"]) && words.has(&["periods"]) && !self.is_share() {
             return Some((
                 Measure::Throttling,
-                if words.has_start("throttl") { Part::HeldPeriods } else { Part::Periods },
+                if words.has_start("throttl") { SeriesRole::HeldPeriods } else { SeriesRole::Periods },
             ));
         }
         if words.has_start("throttl") && words.has(&["cpu", "cfs"]) && !self.is_of_node {
             return Some((Measure::Throttling, self.part(false)));
         }
         if words.has_start("retrans") && !self.is_share() {
-            return Some((Measure::Retransmissions, Part::Amount));
+            return Some((Measure::Retransmissions, SeriesRole::Amount));
         }
         if is_of_packets && words.has(&["drop", "drops", "dropped", "errs", "errors"]) && !self.is_share() {
-            return Some((Measure::Drops, Part::Amount));
+            return Some((Measure::Drops, SeriesRole::Amount));
         }
         if words.has(&["cpu"]) {
             return self.cpu().map(|part| (Measure::Cpu, part));
@@ -298,7 +298,7 @@ impl Described<'_> {
         None
     }
 
-    fn cpu(&self) -> Option<Part> {
+    fn cpu(&self) -> Option<SeriesRole> {
         let words = &self.words;
         let others =
             ["load", "user", "requests", "request", "guest", "pressure", "shares", "count", "num", "frequency"];
@@ -306,23 +306,23 @@ impl Described<'_> {
             return None;
         }
         if let Some(mode) = label(self.labels, &["mode", "state"]).filter(|_| self.is_of_node) {
-            return (mode == "idle").then_some(Part::OtherShare);
+            return (mode == "idle").then_some(SeriesRole::OtherShare);
         }
         // OpenTelemetry's "utilization" is in cores, and so is a pod's percentage, unless they name the limit.
         let is_in_cores = !words.has(&["limit", "limits"]) && (!self.is_of_node || words.starts_with(&["k8s"]));
         if words.has(&["idle"]) {
-            return self.is_of_node.then_some(Part::OtherShare);
+            return self.is_of_node.then_some(SeriesRole::OtherShare);
         }
         if self.is_share() && !is_in_cores {
-            return Some(Part::Share);
+            return Some(SeriesRole::Share);
         }
         if self.is_raw && self.is_of_node && !words.has(&["usage", "time", "utilization"]) {
             return None;
         }
-        Some(Part::Amount)
+        Some(SeriesRole::Amount)
     }
 
-    fn memory(&self) -> Option<Part> {
+    fn memory(&self) -> Option<SeriesRole> {
         let words = &self.words;
         let is_left = words.has(&["available", "memavailable"]);
         let others =
@@ -341,7 +341,7 @@ impl Described<'_> {
         None
     }
 
-    fn disk(&self) -> Option<(Measure, Part)> {
+    fn disk(&self) -> Option<(Measure, SeriesRole)> {
         let words = &self.words;
         let measure = if words.has(&["inodes", "files"]) { Measure::Inodes } else { Measure::Disk };
         // node-exporter's "free" bytes count those that are kept for root.
@@ -351,7 +351,7 @@ impl Described<'_> {
             return None;
         }
         if words.has(&["capacity"]) && !self.is_share() {
-            return Some((measure, Part::Size));
+            return Some((measure, SeriesRole::Size));
         }
         if is_left || words.has(&["used", "usage", "full"]) {
             return Some((measure, self.part(is_left)));
@@ -359,7 +359,7 @@ impl Described<'_> {
         None
     }
 
-    fn calls(&self) -> Option<(Measure, Part)> {
+    fn calls(&self) -> Option<(Measure, SeriesRole)> {
         let words = &self.words;
         let has_bucket = label(self.labels, &["le"]).is_some();
         let is_recorded = !self.is_raw && words.has(&["rate", "irate", "quantile", "mean", "avg"]);
@@ -383,20 +383,20 @@ impl Described<'_> {
         // The first row that applies decides.
         let rows = [
             (is_timed && !is_of_calls, None),
-            (is_timed && has_bucket, Some((Measure::Latency, Part::Bucket))),
-            (is_timed && is_count, Some((Measure::Requests, Part::Count))),
-            (is_timed && is_total, Some((Measure::Latency, Part::Sum))),
-            (is_timed, Some((Measure::Latency, Part::Amount))),
+            (is_timed && has_bucket, Some((Measure::Latency, SeriesRole::Bucket))),
+            (is_timed && is_count, Some((Measure::Requests, SeriesRole::Count))),
+            (is_timed && is_total, Some((Measure::Latency, SeriesRole::Sum))),
+            (is_timed, Some((Measure::Latency, SeriesRole::Amount))),
             (has_bucket, None),
-            (self.is_share() && is_of_errors, Some((Measure::ErrorShare, Part::Share))),
-            (self.is_share() && tells_success, Some((Measure::ErrorShare, Part::OtherShare))),
-            (is_of_errors && (is_of_calls || words.has(&["5xx", "rate"])), Some((Measure::Errors, Part::Amount))),
-            (is_of_calls && !self.is_share(), Some((Measure::Requests, Part::Amount))),
+            (self.is_share() && is_of_errors, Some((Measure::ErrorShare, SeriesRole::Share))),
+            (self.is_share() && tells_success, Some((Measure::ErrorShare, SeriesRole::OtherShare))),
+            (is_of_errors && (is_of_calls || words.has(&["5xx", "rate"])), Some((Measure::Errors, SeriesRole::Amount))),
+            (is_of_calls && !self.is_share(), Some((Measure::Requests, SeriesRole::Amount))),
         ];
         rows.into_iter().find(|(applies, _)| *applies)?.1
     }
 
-    fn scale(&self, measure: Measure, part: Part) -> f64 {
+    fn scale(&self, measure: Measure, part: SeriesRole) -> f64 {
         let words = &self.words;
         if self.unit.is_some_and(|unit| matches!(unit, "seconds" | "bytes" | "ratio")) {
             return 1.0;
@@ -404,7 +404,7 @@ impl Described<'_> {
         if words.has(PERCENT) && measure != Measure::Latency {
             return 0.01;
         }
-        if part == Part::Size || !matches!(measure, Measure::Latency | Measure::Cpu) {
+        if part == SeriesRole::Size || !matches!(measure, Measure::Latency | Measure::Cpu) {
             return 1.0;
         }
         UNITS.iter().find(|(names, _)| words.has(names)).map_or(1.0, |(_, scale)| *scale)

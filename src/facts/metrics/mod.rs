@@ -21,7 +21,7 @@ pub use owner::Owners;
 use rayon::prelude::*;
 pub use samples::{median_between, step};
 pub use shift::{Growth, STALE, Shift};
-pub use signal::{Method, Obstacle, Signal};
+pub use signal::{Method, Signal, WhyUnused};
 
 use super::Facts;
 use crate::model::series::Series;
@@ -31,7 +31,7 @@ use crate::model::{FileId, Subject};
 pub struct Metrics<'a> {
     pub signals: BTreeMap<Subject, Vec<Signal<'a>>>,
     /// The names of the series that could not be used, by why.
-    pub left_out: BTreeMap<Obstacle, BTreeSet<&'a str>>,
+    pub left_out: BTreeMap<WhyUnused, BTreeSet<&'a str>>,
     /// The first and the last time in each file.
     ranges: HashMap<FileId, (f64, f64)>,
 }
@@ -61,11 +61,11 @@ impl<'a> Metrics<'a> {
         }
         let completed = by_owner.into_par_iter().map(|(owner, signals)| (owner, metrics.complete(signals)));
         for (owner, (signals, halves)) in completed.collect::<Vec<_>>() {
-            halves.iter().for_each(|half| metrics.leave_out(Obstacle::LacksOtherPart, half.series));
+            halves.iter().for_each(|half| metrics.leave_out(WhyUnused::LacksOtherPart, half.series));
             signals
                 .iter()
                 .filter(|it| is_too_short(it))
-                .for_each(|it| metrics.leave_out(Obstacle::TooShort, it.series));
+                .for_each(|it| metrics.leave_out(WhyUnused::TooShort, it.series));
             metrics.signals.insert(owner, signals);
         }
         edges::move_to_callers(&mut metrics.signals);
@@ -79,7 +79,7 @@ impl<'a> Metrics<'a> {
         }
     }
 
-    fn leave_out(&mut self, obstacle: Obstacle, series: &'a Series) {
+    fn leave_out(&mut self, obstacle: WhyUnused, series: &'a Series) {
         self.left_out.entry(obstacle).or_default().insert(series.title());
     }
 

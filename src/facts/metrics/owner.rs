@@ -20,15 +20,15 @@ const NODE: &[&str] = &["node", "k8s_node_name", "nodename", "kubernetes_node", 
 const ADDRESS: &[&str] = &["server_address", "net_peer_name", "client_name", "clientName", "host"];
 
 /// Labels, the most telling first, with the kind that they name. Without a kind, the input must have the object.
-type Keys = &'static [(&'static str, &'static [&'static str])];
-const CALLEE: Keys = &[
+type OwnerLabels = &'static [(&'static str, &'static [&'static str])];
+const CALLEE: OwnerLabels = &[
     ("Deployment", &["destination_workload", "dst_deployment"]),
     ("StatefulSet", &["dst_statefulset"]),
     ("Service", &["destination_service_name", "dst_service"]),
     ("", &["server", "peer_service"]),
 ];
-const CALLER: Keys = &[("Deployment", &["source_workload"]), ("", &["client"])];
-const OWN: Keys = &[
+const CALLER: OwnerLabels = &[("Deployment", &["source_workload"]), ("", &["client"])];
+const OWN: OwnerLabels = &[
     ("Service", &["exported_service"]),
     ("Deployment", &["deployment", "k8s_deployment_name", "workload"]),
     ("StatefulSet", &["statefulset", "k8s_statefulset_name"]),
@@ -51,7 +51,7 @@ pub struct Owners<'f, 'a> {
 }
 
 /// What the heading of a column names.
-pub struct Named<'a> {
+pub struct LegendOwner<'a> {
     pub owner: Subject,
     pub pod: Option<&'a Found<Pod>>,
 }
@@ -116,13 +116,13 @@ impl<'f, 'a> Owners<'f, 'a> {
     }
 
     /// The object that the heading of a column names, and the heading's other words.
-    pub fn in_legend(&self, legend: &str) -> (Option<Named<'a>>, String) {
+    pub fn in_legend(&self, legend: &str) -> (Option<LegendOwner<'a>>, String) {
         let words =
             legend.split(|it: char| !it.is_alphanumeric() && it != '-' && it != '.').filter(|it| !it.is_empty());
         let known = words.clone().find_map(|word| Some((word, self.named(word, words.clone())?)));
         let unknown = || {
             let name = words.clone().next().filter(|_| self.namespaces.is_empty())?;
-            Some((name, Named { owner: Subject::new("Series", "", name), pod: None }))
+            Some((name, LegendOwner { owner: Subject::new("Series", "", name), pod: None }))
         };
         match known.or_else(unknown) {
             Some((name, named)) => (Some(named), legend.replacen(name, " ", 1)),
@@ -131,9 +131,9 @@ impl<'f, 'a> Owners<'f, 'a> {
     }
 
     /// Of namesakes, the one whose namespace is among `words`.
-    fn named<'w>(&self, name: &str, words: impl Iterator<Item = &'w str> + Clone) -> Option<Named<'a>> {
+    fn named<'w>(&self, name: &str, words: impl Iterator<Item = &'w str> + Clone) -> Option<LegendOwner<'a>> {
         if let Some(node) = self.facts.node(name).map(Found::name).or_else(|| self.nodes.get(name).copied()) {
-            return Some(Named { owner: Subject::node(node), pod: None });
+            return Some(LegendOwner { owner: Subject::node(node), pod: None });
         }
         let stated = || {
             self.namespaces.get(name)?.iter().copied().find(|namespace| words.clone().any(|word| word == *namespace))
@@ -142,7 +142,7 @@ impl<'f, 'a> Owners<'f, 'a> {
         let claim = || self.facts.claim(namespace, name).map(Found::subject);
         let owner =
             self.in_cluster("", namespace, name).or_else(claim).or_else(|| self.in_cluster("Pod", namespace, name))?;
-        Some(Named { owner, pod: self.facts.pod(namespace, name) })
+        Some(LegendOwner { owner, pod: self.facts.pod(namespace, name) })
     }
 
     /// The namespace of the one object of this name, or of the workload that a pod of this name was of.
@@ -198,7 +198,7 @@ impl<'f, 'a> Owners<'f, 'a> {
         self.claim(labels).or_else(|| node().filter(|_| is_of_node)).or_else(workload).or_else(node)
     }
 
-    fn first(&self, labels: &Value, keys: Keys, stated: Option<&str>) -> Option<Subject> {
+    fn first(&self, labels: &Value, keys: OwnerLabels, stated: Option<&str>) -> Option<Subject> {
         keys.iter().find_map(|(kind, keys)| {
             let name = label(labels, keys)?;
             // Where the input has no objects, a name is all there is to go by.

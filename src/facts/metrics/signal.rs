@@ -1,6 +1,6 @@
 //! Makes a signal from a series: its samples in a standard unit, with what they measure and whose they are.
 
-use super::measure::{self, Meaning, Measure, Part, Reading};
+use super::measure::{self, Conversion, Meaning, Measure, SeriesRole};
 use super::owner::Owners;
 use super::samples;
 use super::shift::Shift;
@@ -33,7 +33,7 @@ pub struct Signal<'a> {
     /// How it was worked out, where its values are not those of its series.
     pub method: Option<Method>,
     pub is_of_counter: bool,
-    pub(super) part: Part,
+    pub(super) part: SeriesRole,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -54,7 +54,7 @@ pub enum Method {
 
 /// Why a series could not be used.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Obstacle {
+pub enum WhyUnused {
     UnknownMeasure,
     UnknownOwner,
     TooShort,
@@ -64,18 +64,18 @@ pub enum Obstacle {
 
 impl<'a> Signal<'a> {
     /// None for a series that no rule needs.
-    pub(super) fn new(series: &'a Series, owners: &Owners<'_, 'a>) -> Result<Option<Self>, Obstacle> {
+    pub(super) fn new(series: &'a Series, owners: &Owners<'_, 'a>) -> Result<Option<Self>, WhyUnused> {
         let labels = &series.labels;
         let (named, legend) = label(labels, &[LEGEND]).map(|legend| owners.in_legend(legend)).unwrap_or_default();
         let reading = match measure::meaning(series, &legend, named.as_ref().is_some_and(|it| it.owner.kind == "Node"))
         {
             Meaning::Read(reading) => reading,
-            Meaning::Unknown => return Err(Obstacle::UnknownMeasure),
+            Meaning::Unknown => return Err(WhyUnused::UnknownMeasure),
             Meaning::Unused => return Ok(None),
         };
         let mut pod_name = named.as_ref().map_or_else(|| owners.pod_name(labels), |it| it.pod.map(|pod| pod.name()));
         let placed = named.map(|it| (it.owner, None)).or_else(|| place(series, &reading, owners));
-        let (owner, caller) = placed.ok_or(Obstacle::UnknownOwner)?;
+        let (owner, caller) = placed.ok_or(WhyUnused::UnknownOwner)?;
         // The pod in such a series' labels is the one that measured: an exporter, an ingress controller or the caller.
         if matches!(&*owner.kind, "Node" | "Host" | "PersistentVolumeClaim")
             || caller.is_some() && reading.is_of_client
@@ -101,12 +101,12 @@ impl<'a> Signal<'a> {
             shift: None,
             method,
             is_of_counter,
-            part: if reading.part == Part::OtherShare { Part::Share } else { reading.part },
+            part: if reading.part == SeriesRole::OtherShare { SeriesRole::Share } else { reading.part },
         }))
     }
 
     pub fn is_share(&self) -> bool {
-        self.part == Part::Share
+        self.part == SeriesRole::Share
     }
 
     /// The pod that it is about. A mean of pods has that of the newest, for its limits, and is about none.
@@ -148,7 +148,7 @@ impl<'a> Signal<'a> {
     }
 }
 
-fn place(series: &Series, reading: &Reading, owners: &Owners) -> Option<(Subject, Option<Subject>)> {
+fn place(series: &Series, reading: &Conversion, owners: &Owners) -> Option<(Subject, Option<Subject>)> {
     let labels = &series.labels;
     let node = || owners.node(series).map(|node| (node, None));
     match reading.measure {
@@ -163,30 +163,30 @@ fn place(series: &Series, reading: &Reading, owners: &Owners) -> Option<(Subject
 }
 
 /// Its samples in the unit of the measure, how they were worked out, and whether it is a counter.
-fn values(series: &Series, reading: &Reading) -> (Vec<Sample>, Option<Method>, bool) {
+fn values(series: &Series, reading: &Conversion) -> (Vec<Sample>, Option<Method>, bool) {
     let mut values = series.samples();
     // One sample of a counter has no rate, but its share of another counter tells something.
-    let is_lone_share = values.len() == 1 && matches!(reading.part, Part::HeldPeriods | Part::Periods);
+    let is_lone_share = values.len() == 1 && matches!(reading.part, SeriesRole::HeldPeriods | SeriesRole::Periods);
     let is_counter =
         reading.is_named_as_counter && !is_lone_share && samples::counts_up(&values, series.name().is_some());
     if is_counter {
         values = samples::rate(&values);
     }
-    let is_share = matches!(reading.part, Part::Share | Part::OtherShare);
+    let is_share = matches!(reading.part, SeriesRole::Share | SeriesRole::OtherShare);
     // A share that goes far past one is a percentage, whatever its name says.
     let is_percentage = is_share && !is_counter && values.iter().any(|it| it.value > 2.0);
     let scale = if is_percentage {
         0.01
-    } else if reading.part == Part::Bucket {
+    } else if reading.part == SeriesRole::Bucket {
         1.0
     } else {
         reading.scale
     };
     for Sample { value, .. } in &mut values {
-        *value = if reading.part == Part::OtherShare { (1.0 - *value * scale).max(0.0) } else { *value * scale };
+        *value = if reading.part == SeriesRole::OtherShare { (1.0 - *value * scale).max(0.0) } else { *value * scale };
     }
     let method = match reading.part {
-        Part::OtherShare => Some(Method::Rest),
+        SeriesRole::OtherShare => Some(Method::Rest),
         _ => is_counter.then_some(Method::Rate),
     };
     (values, method, is_counter)

@@ -72,7 +72,7 @@ pub(super) struct Scheduler<'f, 'a> {
 }
 
 /// What one pod asks of any node.
-struct Needs<'f, 'a> {
+struct PodNeeds<'f, 'a> {
     pod: &'a Found<Pod>,
     requests: Amounts<'a>,
     volumes: Vec<&'f PersistentVolume<'a>>,
@@ -87,7 +87,7 @@ impl<'f, 'a> Scheduler<'f, 'a> {
     pub fn survey(&self, pod: &'a Found<Pod>, is_repelled: bool) -> NodeSurvey<'a> {
         let cluster = self.cluster;
         let claims = claim_names(pod).filter_map(|name| cluster.claim(pod.namespace(), &name));
-        let needs = Needs {
+        let needs = PodNeeds {
             pod,
             requests: resources::requests(&pod.spec),
             volumes: claims.filter_map(|claim| self.storage.volume(&claim.spec.volume_name)).collect(),
@@ -112,7 +112,7 @@ impl<'f, 'a> Scheduler<'f, 'a> {
     }
 }
 
-impl<'a> Needs<'_, 'a> {
+impl<'a> PodNeeds<'_, 'a> {
     fn obstacles(&self, room: &Room<'a>) -> Vec<Obstacle<'a>> {
         let (node, spec) = (room.node, &self.pod.spec);
         let mut found = Vec::new();

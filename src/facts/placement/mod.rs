@@ -17,7 +17,7 @@ use self::filters::Scheduler;
 pub use self::filters::host_ports;
 pub use self::neighbours::spread_counts;
 pub use self::obstacle::{Obstacle, is_condition_taint, is_control_plane};
-pub use self::report::{FailedScheduling, Filter, is_gated, report};
+pub use self::report::{FailedScheduling, SchedulerFilter, is_gated, report};
 pub use self::survey::{NodeGroup, NodeSurvey};
 use super::volumes::Storage;
 use crate::model::{Cluster, Found, Pod};
@@ -40,7 +40,7 @@ impl<'a> Placements<'a> {
         let mut alike = BTreeMap::<_, Vec<_>>::new();
         for pod in &cluster.snapshot.pods {
             if let Some(report) = report(cluster, pod).filter(|report| !report.blames_claim()) {
-                let is_repelled = report.filters().contains(&Filter::OthersAntiAffinity);
+                let is_repelled = report.filters().contains(&SchedulerFilter::OthersAntiAffinity);
                 alike.entry((filters::shape(pod, is_repelled), is_repelled)).or_default().push(pod);
             }
         }

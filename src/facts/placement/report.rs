@@ -5,7 +5,7 @@ use crate::model::{Cluster, Evidence, Found, Pod, condition};
 
 /// The scheduler tries these in this order, and counts each node under the first that it fails.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Filter<'a> {
+pub enum SchedulerFilter<'a> {
     Cordon,
     /// The taint as the message gives it, which is not at all from 1.34 on.
     Taint(&'a str),
@@ -26,24 +26,24 @@ pub enum Filter<'a> {
 }
 
 /// The `ErrReason` constants of the plugins under `pkg/scheduler/framework/plugins`.
-const PHRASES: [(&str, Filter); 17] = [
-    ("exceed max volume count", Filter::VolumeCount),
-    ("enough free storage", Filter::StorageCapacity),
-    ("cannot allocate all claims", Filter::Devices),
-    ("were unschedulable", Filter::Cordon),
-    ("volume node affinity", Filter::VolumeZone),
-    ("PersistentVolume's node affinity", Filter::VolumeZone),
-    ("no available volume zone", Filter::VolumeZone),
-    ("node affinity", Filter::Labels),
-    ("node selector", Filter::Labels),
-    ("[NodeAffinity]", Filter::Labels),
-    ("free ports", Filter::HostPort),
-    ("Too many pods", Filter::Short("pods")),
-    ("topology spread", Filter::Spread),
-    ("existing pods anti-affinity", Filter::OthersAntiAffinity),
-    ("pod anti-affinity", Filter::AntiAffinity),
-    ("pod affinity rules", Filter::PodAffinity),
-    ("taint", Filter::Taint("")),
+const PHRASES: [(&str, SchedulerFilter); 17] = [
+    ("exceed max volume count", SchedulerFilter::VolumeCount),
+    ("enough free storage", SchedulerFilter::StorageCapacity),
+    ("cannot allocate all claims", SchedulerFilter::Devices),
+    ("were unschedulable", SchedulerFilter::Cordon),
+    ("volume node affinity", SchedulerFilter::VolumeZone),
+    ("PersistentVolume's node affinity", SchedulerFilter::VolumeZone),
+    ("no available volume zone", SchedulerFilter::VolumeZone),
+    ("node affinity", SchedulerFilter::Labels),
+    ("node selector", SchedulerFilter::Labels),
+    ("[NodeAffinity]", SchedulerFilter::Labels),
+    ("free ports", SchedulerFilter::HostPort),
+    ("Too many pods", SchedulerFilter::Short("pods")),
+    ("topology spread", SchedulerFilter::Spread),
+    ("existing pods anti-affinity", SchedulerFilter::OthersAntiAffinity),
+    ("pod anti-affinity", SchedulerFilter::AntiAffinity),
+    ("pod affinity rules", SchedulerFilter::PodAffinity),
+    ("taint", SchedulerFilter::Taint("")),
 ];
 
 pub struct FailedScheduling<'a> {
@@ -94,20 +94,22 @@ impl<'a> FailedScheduling<'a> {
     }
 
     /// The filters that turned nodes away.
-    pub fn filters(&self) -> Vec<Filter<'a>> {
+    pub fn filters(&self) -> Vec<SchedulerFilter<'a>> {
         let count_pattern = pattern!(r"[:,] \d+ ");
         // Only the clauses that follow a count are about nodes.
         let clauses = count_pattern.split(self.message).enumerate();
-        clauses.filter_map(|(index, clause)| filter(clause).or((index > 0).then_some(Filter::Unknown))).collect()
+        clauses
+            .filter_map(|(index, clause)| filter(clause).or((index > 0).then_some(SchedulerFilter::Unknown)))
+            .collect()
     }
 }
 
-fn filter(clause: &str) -> Option<Filter<'_>> {
+fn filter(clause: &str) -> Option<SchedulerFilter<'_>> {
     if let Some(rest) = clause.strip_prefix("Insufficient ") {
-        return Some(Filter::Short(rest.split(' ').next()?.trim_end_matches(['.', ','])));
+        return Some(SchedulerFilter::Short(rest.split(' ').next()?.trim_end_matches(['.', ','])));
     }
     match clause.split_once("taint {") {
-        Some((_, rest)) => Some(Filter::Taint(rest.split('}').next()?.trim_end_matches([':', ' ']))),
+        Some((_, rest)) => Some(SchedulerFilter::Taint(rest.split('}').next()?.trim_end_matches([':', ' ']))),
         None => PHRASES.iter().find(|(phrase, _)| clause.contains(phrase)).map(|(_, filter)| *filter),
     }
 }

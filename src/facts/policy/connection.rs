@@ -9,7 +9,7 @@ use crate::model::{Found, Labels, NetworkPolicy, NetworkPolicySpec, Other, Pod, 
 pub type Policies<'a> = Vec<&'a Found<NetworkPolicy>>;
 
 #[derive(Default)]
-pub struct Index<'a> {
+pub struct PolicyIndex<'a> {
     /// The policies over a whole namespace. Of those that say the same, the first stands for all.
     pub(super) by_namespace: HashMap<&'a str, Policies<'a>>,
     pub(super) by_pod: HashMap<(&'a str, &'a str), Policies<'a>>,

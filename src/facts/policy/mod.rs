@@ -7,7 +7,7 @@ mod plugins;
 use std::net::IpAddr;
 
 use connection::Policies;
-pub use connection::{Block, Connection, Direction, End, Index};
+pub use connection::{Block, Connection, Direction, End, PolicyIndex};
 use foldhash::HashMap;
 use ipnet::IpNet;
 use itertools::Itertools;
@@ -34,14 +34,14 @@ impl<'a> Facts<'a> {
         lists.flatten().flatten().copied()
     }
 
-    fn index_policies(&self) -> Index<'a> {
+    fn index_policies(&self) -> PolicyIndex<'a> {
         let policies = self
             .snapshot
             .network_policies
             .iter()
             .filter(|policy| policy.knows("spec.podSelector") && !self.is_manifest(policy));
         let (broad, narrow): (Vec<_>, Vec<_>) = policies.partition(|policy| policy.spec.pod_selector.is_empty());
-        let mut index = Index::default();
+        let mut index = PolicyIndex::default();
         for policy in broad.into_iter().unique_by(|policy| (policy.namespace(), format!("{:?}", policy.spec))) {
             index.by_namespace.entry(policy.namespace()).or_default().push(policy);
         }

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::forms::{self, REQUEST, RESPONSE};
 use crate::mask;
+use crate::model::json::text;
 use crate::model::*;
 
 /// The user names, by their start, of controllers that Kubernetes and the managed control planes run.
@@ -76,10 +77,6 @@ pub fn entry(value: Value, origin: Origin) -> AuditItem {
         }
         call => call.map_or(AuditItem::Noise, AuditItem::Call),
     }
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }
 
 fn time(value: &Value) -> Option<Timestamp> {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use jiff::Timestamp;
 
 use super::seen::ObservedChange;
-use crate::changes::{Comparison, Difference, Edit, SPELT_OUT, Scope, Wholes, spell};
+use crate::changes::{Comparison, Difference, Edit, FieldSet, SPELT_OUT, Wholes, spell};
 use crate::model::*;
 use crate::replay::versions::{self, Sighting, Transition};
 
@@ -85,7 +85,7 @@ fn edits<T: Followed>(wholes: &Wholes, before: &Found<T>, after: &Found<T>) -> V
         return Vec::new();
     }
     let (Some(old), Some(new)) = (wholes.get(before), wholes.get(after)) else { return Vec::new() };
-    let mut comparison = Comparison::new(&old, &new, Scope::Settings);
+    let mut comparison = Comparison::new(&old, &new, FieldSet::Settings);
     // Without a record of the write, these are taken for a controller's.
     let is_upkeep = |path: &str| {
         ["metadata.finalizers", "metadata.ownerReferences"].iter().any(|start| path.starts_with(start))

@@ -11,7 +11,7 @@ use jiff::Timestamp;
 
 use super::{Impact, stale_errors};
 use crate::facts::Facts;
-use crate::facts::logs::Line;
+use crate::facts::logs::LogLine;
 use crate::input::reread::Sources;
 use crate::model::cloud::{Outage, Sample};
 use crate::model::*;
@@ -72,7 +72,7 @@ fn failing_logs(snapshot: &Snapshot) -> Vec<AccessLog<'_>> {
     let facts = Facts::new(snapshot, &[]);
     let observations = observe::all(&facts);
     let graph = Graph::new(&facts, &observations);
-    let requests = observations.iter().filter(|it| it.source == observe::Source::Log && it.status().is_some());
+    let requests = observations.iter().filter(|it| it.source == observe::ObservedIn::Log && it.status().is_some());
     let failing = requests.clone().filter(|it| it.status() >= Some(500) && !floor::is_health_check(&it.text));
     let failing: foldhash::HashSet<_> = failing.map(|it| &it.subject).collect();
     let mut logs = BTreeMap::new();
@@ -111,7 +111,7 @@ impl AccessLog<'_> {
     fn requests(&self) -> impl Iterator<Item = (&Subject, Sample)> {
         self.text.lines().filter_map(|(number, line)| {
             let (server, status) = self.answers.get(&log::key_of(line)).filter(|_| !floor::is_health_check(line))?;
-            let time = Line::parse(line, self.text.cite(number, ""), self.at).time?;
+            let time = LogLine::parse(line, self.text.cite(number, ""), self.at).time?;
             let start = line.as_ptr() as usize - self.text.body.as_ptr() as usize;
             let sample = Sample::new(*status, number, start..start + line.len());
             Some((server, Sample { time: Some(time), failed: *status >= 500, ..sample }))

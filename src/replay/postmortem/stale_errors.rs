@@ -6,7 +6,7 @@
 use jiff::Timestamp;
 
 use super::Impact;
-use crate::facts::logs::Line;
+use crate::facts::logs::LogLine;
 use crate::model::*;
 
 /// The last error may come this many seconds after the recovery, and the capture comes twice as long after it.
@@ -37,7 +37,7 @@ pub fn close(findings: &mut [Finding], impacts: &[Impact], now: Option<Timestamp
 fn last_logged(finding: &Finding, now: Option<Timestamp>) -> Option<Timestamp> {
     finding.evidence.first().filter(|cited| cited.field.is_empty() && !finding.is_of_cloud())?;
     let lines = finding.evidence.iter().filter(|cited| cited.field.is_empty());
-    lines.filter_map(|cited| Line::parse(&cited.quote, cited.clone(), now).time).max()
+    lines.filter_map(|cited| LogLine::parse(&cited.quote, cited.clone(), now).time).max()
 }
 
 /// A finding of a single snapshot gets its first episode.

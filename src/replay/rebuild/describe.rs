@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::patch;
-use crate::changes::{Comparison, Edit, SPELT_OUT, Scope, phrase, spell};
+use crate::changes::{Comparison, Edit, FieldSet, SPELT_OUT, phrase, spell};
 use crate::input::audit;
 use crate::mask::Tally;
 use crate::model::{Call, CallDetail, Evidence, Origin};
@@ -19,7 +19,7 @@ pub fn write(
     let mut proof = Vec::new();
     let edits: Vec<(String, String)> = match (versions, patch) {
         (Some((before, after)), _) => {
-            let comparison = Comparison::new(before, after, Scope::Settings);
+            let comparison = Comparison::new(before, after, FieldSet::Settings);
             // The write may have set a value that is masked on one side, so it is not called idle.
             if comparison.changed.is_empty() && !comparison.unknown.is_empty() {
                 return write(call, None, patch, held_by);

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use itertools::Itertools;
 
 use super::{Entry, Level, Sink, Source};
-use crate::facts::managed::Records;
+use crate::facts::managed::ManagedRecords;
 use crate::model::cloud::managed::{Action, ManagedOperation};
 use crate::model::cloud::{CloudOperation, Status};
 use crate::model::{Cluster, Subject, When};
@@ -12,7 +12,7 @@ use crate::wording::words::brief;
 
 /// Those of EKS and AKS.
 pub fn map(cluster: &Cluster, sink: &mut Sink) {
-    let records = Records::of(cluster);
+    let records = ManagedRecords::of(cluster);
     for operation in &records.operations {
         match operation.action {
             Action::Launch | Action::Terminate => of_machines(operation, sink),

@@ -18,13 +18,13 @@ use self::refused::Refused;
 use super::Verdict;
 use crate::facts::Facts;
 use crate::facts::admission::denial;
-use crate::facts::quota::Limits;
+use crate::facts::quota::NamespaceLimits;
 use crate::model::{Code, Subject, in_namespace};
 
 pub const CODES: &[&Code] = &[&refused::CODE, &quota::CODE, &refused::SHARED, &saved_errors::CODE];
 
 pub fn check(facts: &Facts, verdict: &mut Verdict) {
-    let limits = Limits::new(facts);
+    let limits = NamespaceLimits::new(facts);
     let denials: Vec<_> =
         facts.snapshot.workloads.par_iter().filter_map(|workload| denial(facts, &limits, workload)).collect();
     // Of a rollout's ReplicaSets, only the newest is reported.

@@ -8,7 +8,7 @@ use serde_json::{Map, json};
 use super::refused::{Refused, retry};
 
 use crate::facts::admission::{Denial, DeniedBy};
-use crate::facts::quota::{Demand, Limits, Overrun, Quota, pod_demand};
+use crate::facts::quota::{Demand, NamespaceLimits, Overrun, ResourceQuota, pod_demand};
 use crate::model::{Code, Effect, Finding, Fix, Reason, Severity, Subject, quantity};
 use crate::wording::shell::{self, kubectl};
 use crate::wording::words::{count, some};
@@ -66,7 +66,7 @@ pub fn raise(subject: &Subject, text: String, overruns: &[Overrun]) -> Fix {
 /// The finding on a quota, without its fixes.
 pub fn full(
     subject: Subject,
-    quota: Option<Quota>,
+    quota: Option<ResourceQuota>,
     severity: Severity,
     blocked: String,
     overruns: &[Overrun],
@@ -97,7 +97,7 @@ pub fn refused(refused: &Refused, name: &str, overruns: &[Overrun]) -> Finding {
 
 /// One finding for each quota that refuses pods.
 pub fn refusing_pods<'d, 'a: 'd>(
-    limits: &Limits<'a>,
+    limits: &NamespaceLimits<'a>,
     denials: impl Iterator<Item = (&'d Denial<'a>, &'d Finding)>,
 ) -> Vec<Finding> {
     let mut by_quota = BTreeMap::<_, Vec<_>>::new();
@@ -127,7 +127,7 @@ fn total_demand(blocked: &[Blocked]) -> Demand {
     sums.into_iter().map(|(resource, (all, largest))| (resource, all + largest)).collect()
 }
 
-fn explain(limits: &Limits, namespace: &str, name: &str, blocked: &[Blocked]) -> Finding {
+fn explain(limits: &NamespaceLimits, namespace: &str, name: &str, blocked: &[Blocked]) -> Finding {
     let subject = Subject::new("ResourceQuota", namespace, name);
     let quota = limits.quotas(namespace).find(|quota| quota.object.name() == name);
     let ((first, stated, _), demand) = (blocked[0], total_demand(blocked));

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::facts::Facts;
 use crate::facts::admission::Denial;
-use crate::facts::quota::Limits;
+use crate::facts::quota::NamespaceLimits;
 use crate::model::{Code, Confidence, Effect, Finding, Fix, Found, Reason, Severity, Subject, Workload};
 use crate::rules::checks::recovery;
 use crate::rules::pod::commands::patch_template;
@@ -39,7 +39,7 @@ pub struct Refused<'r, 'a> {
     pub facts: &'r Facts<'a>,
     pub denial: &'r Denial<'a>,
     pub subject: Subject,
-    pub limits: &'r Limits<'a>,
+    pub limits: &'r NamespaceLimits<'a>,
     /// Whether a Service selects its pod template.
     pub has_service: bool,
 }

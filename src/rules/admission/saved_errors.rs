@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::webhook::{Outage, subject_of};
+use super::webhook::{WebhookOutage, subject_of};
 use crate::facts::Facts;
 use crate::facts::admission::{DeniedBy, denied_by};
 use crate::model::{Code, Effect, Evidence, Finding, Fix, Reason, Severity, Subject, in_namespace, refusal};
@@ -38,7 +38,7 @@ fn explain(facts: &Facts, error: &str, evidence: Evidence) -> Option<Finding> {
     };
     match denied_by(error) {
         DeniedBy::WebhookDown(name, service) => {
-            let outage = Outage::new(facts, error, name, service.as_ref());
+            let outage = WebhookOutage::new(facts, error, name, service.as_ref());
             let summary = format!("A change was refused: webhook {}", outage.cause);
             let found = outage.explain(finding(subject_of(facts, name), Reason::WebhookDown, summary));
             let unseen = outage.silent.filter(|service| facts.service(service.namespace(), &service.name).is_none());

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::quota::{full, raise};
 use crate::facts::Facts;
 use crate::facts::names::namesake;
-use crate::facts::quota::{Demand, Quota, claim_demand, service_demand};
+use crate::facts::quota::{Demand, ResourceQuota, claim_demand, service_demand};
 use crate::facts::routes;
 use crate::model::{
     Confidence, Effect, Evidence, Finding, Fix, Found, Labels, Manifest, Severity, Subject, in_namespace, lenient,
@@ -19,7 +19,7 @@ use crate::wording::shell::kubectl;
 use crate::wording::words::some;
 
 /// An object that should exist.
-struct Need {
+struct NeededObject {
     demand: Demand,
     evidence: Vec<Evidence>,
     /// The workloads and routes that use it.
@@ -29,10 +29,10 @@ struct Need {
     is_harmful: bool,
 }
 
-type Needs = BTreeMap<Subject, Need>;
+type NeededObjects = BTreeMap<Subject, NeededObject>;
 
-fn need(needs: &mut Needs, subject: Subject, demand: Demand) -> &mut Need {
-    needs.entry(subject).or_insert(Need {
+fn need(needs: &mut NeededObjects, subject: Subject, demand: Demand) -> &mut NeededObject {
+    needs.entry(subject).or_insert(NeededObject {
         demand,
         evidence: Vec::new(),
         users: Vec::new(),
@@ -42,7 +42,11 @@ fn need(needs: &mut Needs, subject: Subject, demand: Demand) -> &mut Need {
 }
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
-    let all = facts.snapshot.others("ResourceQuota").map(|object| Quota { object }).filter(|quota| !quota.is_scoped());
+    let all = facts
+        .snapshot
+        .others("ResourceQuota")
+        .map(|object| ResourceQuota { object })
+        .filter(|quota| !quota.is_scoped());
     let mut findings = Vec::new();
     for (namespace, quotas) in &all.chunk_by(|quota| quota.object.namespace()) {
         let quotas = quotas.collect_vec();
@@ -63,8 +67,8 @@ fn manifests<'f>(facts: &'f Facts, kind: &'f str, namespace: &'f str) -> impl It
         .filter(move |it| it.subject.kind == kind && ["", namespace].contains(&it.subject.namespace()))
 }
 
-fn services(facts: &Facts, namespace: &str) -> Needs {
-    let mut needs = Needs::new();
+fn services(facts: &Facts, namespace: &str) -> NeededObjects {
+    let mut needs = NeededObjects::new();
     if !facts.coverage.is_complete("Service", namespace) {
         return needs;
     }
@@ -109,8 +113,8 @@ fn services(facts: &Facts, namespace: &str) -> Needs {
     needs
 }
 
-fn claims(facts: &Facts, namespace: &str) -> Needs {
-    let mut needs = Needs::new();
+fn claims(facts: &Facts, namespace: &str) -> NeededObjects {
+    let mut needs = NeededObjects::new();
     let pending = in_namespace(&facts.snapshot.pods, namespace).iter().filter(|pod| pod.status.phase == "Pending");
     for (pod, name) in pending.filter_map(|pod| Some((pod, absent_claim(facts, pod)?))) {
         let manifest = manifests(facts, "PersistentVolumeClaim", namespace).find(|it| it.subject.name == name);
@@ -126,7 +130,7 @@ fn claims(facts: &Facts, namespace: &str) -> Needs {
     needs
 }
 
-fn explain(quota: Quota, needs: &Needs) -> Option<Finding> {
+fn explain(quota: ResourceQuota, needs: &NeededObjects) -> Option<Finding> {
     let refused = needs.iter().filter(|(_, need)| !quota.overruns(&need.demand).is_empty()).collect_vec();
     let (first, need) = refused.first()?;
     let rows = refused.iter().flat_map(|(_, need)| need.demand.iter().cloned());

@@ -28,14 +28,14 @@ pub fn denies(refused: &Refused, name: &str) -> Finding {
 }
 
 pub fn down(refused: &Refused, name: &str, service: Option<&Subject>) -> Finding {
-    let outage = Outage::new(refused.facts, refused.message(), name, service);
+    let outage = WebhookOutage::new(refused.facts, refused.message(), name, service);
     let root = refused.root(subject_of(refused.facts, name), Reason::WebhookDown, format!("Webhook {}", outage.cause));
     let finding = refused.finding(Reason::WebhookDown, format!("webhook {}", outage.cause));
     outage.explain(finding).shares_cause(outage.explain(root))
 }
 
 /// A webhook that cannot be called.
-pub struct Outage<'n> {
+pub struct WebhookOutage<'n> {
     name: &'n str,
     pub cause: String,
     policy: Option<Evidence>,
@@ -44,7 +44,7 @@ pub struct Outage<'n> {
     pub silent: Option<Subject>,
 }
 
-impl<'n> Outage<'n> {
+impl<'n> WebhookOutage<'n> {
     pub fn new(facts: &Facts, message: &str, name: &'n str, service: Option<&Subject>) -> Self {
         let declared = facts.webhook(name);
         let target = service.map_or_else(|| "its server".into(), Subject::to_string);

@@ -6,7 +6,7 @@ use crate::model::{Finding, Reason, quantity};
 
 const PROGRAM: &[&str] = &["image", "command", "args", "env", "envFrom"];
 
-pub enum Bearing {
+pub enum SuspectFields {
     AnyField,
     /// The fields whose paths have one of these steps.
     Fields(&'static [&'static str]),
@@ -16,7 +16,7 @@ pub enum Bearing {
     Image(String),
 }
 
-impl Bearing {
+impl SuspectFields {
     pub fn of(finding: &Finding) -> Self {
         let reason = finding.reason.map_or("", Reason::as_str);
         let is_of_probe = ["liveness-", "readiness-", "startup-"].iter().any(|start| reason.starts_with(start));

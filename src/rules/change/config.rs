@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::bearing::Bearing;
-use super::trouble::Trouble;
+use super::bearing::SuspectFields;
+use super::trouble::FailingWorkload;
 use crate::changes::config_read_by;
 use crate::facts::Facts;
 use crate::facts::manager::Manager;
@@ -19,9 +19,12 @@ pub const CODE: Code = Code {
     advice: "Put the earlier values back from their source. Kubernetes does not keep them.",
 };
 
-pub fn suspect(facts: &Facts, trouble: &Trouble, symptom: &Finding) -> Option<Finding> {
+pub fn suspect(facts: &Facts, trouble: &FailingWorkload, symptom: &Finding) -> Option<Finding> {
     // With several snapshots, a finding's history names the edit and its keys.
-    if trouble.is_explained || !facts.earlier.is_empty() || !matches!(Bearing::of(symptom), Bearing::AnyField) {
+    if trouble.is_explained
+        || !facts.earlier.is_empty()
+        || !matches!(SuspectFields::of(symptom), SuspectFields::AnyField)
+    {
         return None;
     }
     let edit = |(subject, is_mounted): (Subject, bool)| {

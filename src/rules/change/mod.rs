@@ -13,7 +13,7 @@ mod trouble;
 mod upstream;
 mod way_back;
 
-use self::trouble::Trouble;
+use self::trouble::FailingWorkload;
 use crate::changes::Wholes;
 use crate::facts::Facts;
 use crate::model::{Basis, Code, Detail, Edge, Effect, Finding};
@@ -23,7 +23,7 @@ pub const CODES: &[&Code] = &[&upstream::CODE, &config::CODE];
 /// Names the change and its way back on each finding that follows from one. A change to another object than the
 /// failing one becomes a root of its own.
 pub fn explain(facts: &Facts, wholes: &Wholes, findings: &mut Vec<Finding>) {
-    let troubles = Trouble::all(facts, findings);
+    let troubles = FailingWorkload::all(facts, findings);
     for trouble in &troubles {
         let histories = trouble.upstreams.iter().map(|upstream| &upstream.revisions).chain([&trouble.revisions]);
         for revisions in histories.filter(|revisions| own::is_worth_reading(facts, revisions)) {

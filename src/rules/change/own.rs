@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use super::bearing::{self, Bearing};
-use super::trouble::Trouble;
+use super::bearing::{self, SuspectFields};
+use super::trouble::FailingWorkload;
 use super::way_back;
 use crate::changes::revisions::Revision;
 use crate::changes::{Author, Edit, Wholes, scalings, spell};
@@ -43,7 +43,7 @@ impl Suspect {
     }
 }
 
-pub fn suspect(facts: &Facts, wholes: &Wholes, trouble: &Trouble, finding: &Finding) -> Option<Suspect> {
+pub fn suspect(facts: &Facts, wholes: &Wholes, trouble: &FailingWorkload, finding: &Finding) -> Option<Suspect> {
     let suspects = [scaling(facts, trouble, finding), revision(facts, wholes, trouble, finding)];
     suspects.into_iter().flatten().max_by_key(|suspect| (suspect.is_prime, suspect.time))
 }
@@ -58,15 +58,15 @@ fn is_young(facts: &Facts, revision: &Revision) -> bool {
 }
 
 /// A revision, with the one before it and what it changed of the fields in question.
-pub struct Step<'r> {
+pub struct RevisionStep<'r> {
     pub old: &'r Revision,
     pub new: &'r Revision,
     pub edits: Vec<Edit>,
 }
 
-impl<'r> Step<'r> {
+impl<'r> RevisionStep<'r> {
     /// Walks back past revisions that changed nothing of interest, such as restarts, and past those that fail too.
-    pub fn find(revisions: &'r [Revision], bearing: &Bearing, wholes: &Wholes) -> Option<Self> {
+    pub fn find(revisions: &'r [Revision], bearing: &SuspectFields, wholes: &Wholes) -> Option<Self> {
         let between = |old: &Revision, new: &Revision| {
             new.edits_since(old, wholes).into_iter().filter(|edit| bearing.admits(edit)).collect_vec()
         };
@@ -92,15 +92,15 @@ impl<'r> Step<'r> {
     }
 }
 
-fn revision(facts: &Facts, wholes: &Wholes, trouble: &Trouble, finding: &Finding) -> Option<Suspect> {
-    let (bearing, all) = (Bearing::of(finding), &trouble.revisions[..]);
-    if trouble.is_explained && matches!(bearing, Bearing::AnyField) || !is_worth_reading(facts, all) {
+fn revision(facts: &Facts, wholes: &Wholes, trouble: &FailingWorkload, finding: &Finding) -> Option<Suspect> {
+    let (bearing, all) = (SuspectFields::of(finding), &trouble.revisions[..]);
+    if trouble.is_explained && matches!(bearing, SuspectFields::AnyField) || !is_worth_reading(facts, all) {
         return None;
     }
     // Where only pods of an older revision fail, the latest one may be the cure.
     let failing = all.iter().rposition(|revision| revision.ready < revision.pods);
     let up_to = failing.filter(|_| finding.effect == Effect::PodsFail).map_or(all.len(), |index| index + 1);
-    let step = Step::find(&all[..up_to], &bearing, wholes)?;
+    let step = RevisionStep::find(&all[..up_to], &bearing, wholes)?;
     let began = step.new.began;
     let progress = condition(&trouble.workload.status.conditions, "Progressing");
     let has_worked = progress.is_some_and(|(_, progress)| progress.reason == "NewReplicaSetAvailable");
@@ -123,10 +123,10 @@ fn revision(facts: &Facts, wholes: &Wholes, trouble: &Trouble, finding: &Finding
 }
 
 /// More pods can use up what is limited, also at a server that they call. Fewer pods can be too few for the load.
-fn scaling(facts: &Facts, trouble: &Trouble, finding: &Finding) -> Option<Suspect> {
+fn scaling(facts: &Facts, trouble: &FailingWorkload, finding: &Finding) -> Option<Suspect> {
     let is_shortage = bearing::is_shortage(finding);
     let may_be_overloaded =
-        !trouble.is_explained && matches!(Bearing::of(finding), Bearing::AnyField | Bearing::Memory);
+        !trouble.is_explained && matches!(SuspectFields::of(finding), SuspectFields::AnyField | SuspectFields::Memory);
     let is_server = finding.reason == Some(Reason::DependencyConnections);
     let clients = finding.related.iter().filter(|_| is_server).filter_map(|client| facts.workload(client));
     let fitting = |workload| {

@@ -17,7 +17,7 @@ const SLACK: SignedDuration = SignedDuration::from_secs(2);
 /// Trouble that begins within this time of a change follows it closely.
 const SOON: SignedDuration = SignedDuration::from_mins(30);
 
-pub struct Trouble<'a> {
+pub struct FailingWorkload<'a> {
     /// The index of the finding.
     pub index: usize,
     pub workload: &'a Found<Workload>,
@@ -29,7 +29,7 @@ pub struct Trouble<'a> {
     pub since: Option<Timestamp>,
 }
 
-impl<'a> Trouble<'a> {
+impl<'a> FailingWorkload<'a> {
     pub fn all(facts: &Facts<'a>, findings: &[Finding]) -> Vec<Self> {
         let problems = || findings.iter().enumerate().filter(|(_, finding)| finding.is_problem());
         let mut effects: HashMap<&Subject, Vec<Effect>> = HashMap::default();

@@ -1,8 +1,8 @@
 //! A workload that looks well rolled out, and then one of its callers began to fail on it.
 
-use super::bearing::Bearing;
-use super::own::{Step, is_worth_reading};
-use super::trouble::Trouble;
+use super::bearing::SuspectFields;
+use super::own::{RevisionStep, is_worth_reading};
+use super::trouble::FailingWorkload;
 use crate::changes::{Wholes, spell};
 use crate::facts::Facts;
 use crate::model::*;
@@ -17,10 +17,11 @@ pub const CODE: Code = Code {
     advice: "Roll the changed workload back, or adapt its caller.",
 };
 
-pub fn suspect(facts: &Facts, wholes: &Wholes, trouble: &Trouble, symptom: &Finding) -> Option<Finding> {
+pub fn suspect(facts: &Facts, wholes: &Wholes, trouble: &FailingWorkload, symptom: &Finding) -> Option<Finding> {
     let changed = trouble.upstreams.iter().filter(|upstream| is_worth_reading(facts, &upstream.revisions));
-    let steps =
-        changed.filter_map(|upstream| Some((upstream, Step::find(&upstream.revisions, &Bearing::AnyField, wholes)?)));
+    let steps = changed.filter_map(|upstream| {
+        Some((upstream, RevisionStep::find(&upstream.revisions, &SuspectFields::AnyField, wholes)?))
+    });
     let in_time = steps.filter(|(_, step)| step.new.began.is_some_and(|began| trouble.follows(began)));
     let (upstream, step) = in_time.max_by_key(|(_, step)| step.new.began)?;
     let (subject, change) = (upstream.workload.subject(), step.suspect(facts, upstream.workload));

@@ -6,9 +6,9 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::commands::Commands;
-use super::scene::Scene;
+use super::scene::CloudScene;
 use super::troubles;
-use crate::facts::managed::{Trouble, TroubleKind};
+use crate::facts::managed::{CloudTrouble, TroubleKind};
 use crate::mask::pattern;
 use crate::model::cloud::CloudError;
 use crate::model::cloud::managed::{Health, Provider};
@@ -30,13 +30,13 @@ pub const CODE: Code = Code {
 
 /// What the errors of a drain name.
 #[derive(Default)]
-struct Named<'e> {
+struct DrainNames<'e> {
     nodes: Vec<&'e str>,
     pods: Vec<&'e str>,
     budgets: Vec<Subject>,
 }
 
-impl<'e> Named<'e> {
+impl<'e> DrainNames<'e> {
     fn of(errors: &[&'e CloudError]) -> Self {
         let mut named = Self::default();
         for error in errors {
@@ -60,8 +60,8 @@ impl<'e> Named<'e> {
 
 /// One finding for each budget in the way. `errors` are those of a drain, and may be none.
 pub fn check<'a>(
-    scene: &Scene<'_, 'a>,
-    trouble: &Trouble<'a>,
+    scene: &CloudScene<'_, 'a>,
+    trouble: &CloudTrouble<'a>,
     errors: &[&'a CloudError],
     is_explained: bool,
 ) -> Vec<Finding> {
@@ -72,7 +72,7 @@ pub fn check<'a>(
     if errors.is_empty() && !may_be_draining {
         return Vec::new();
     }
-    let (cluster, named) = (scene.cluster, Named::of(errors));
+    let (cluster, named) = (scene.cluster, DrainNames::of(errors));
     let held = held_pods(scene, trouble, &named, !errors.is_empty());
     let by_budget = held.iter().copied().into_group_map_by(|(_, budget)| budget.subject());
     let start = |budget: &Subject, confidence| about(scene, trouble, errors, budget).confidence(confidence);
@@ -98,7 +98,12 @@ pub fn check<'a>(
 }
 
 /// The held pods on the nodes that the errors name. Failing those, on the pool's cordoned nodes, and then on any.
-fn held_pods<'a>(scene: &Scene<'_, 'a>, trouble: &Trouble, named: &Named, has_failed: bool) -> Vec<Held<'a>> {
+fn held_pods<'a>(
+    scene: &CloudScene<'_, 'a>,
+    trouble: &CloudTrouble,
+    named: &DrainNames,
+    has_failed: bool,
+) -> Vec<Held<'a>> {
     let (cluster, pool) = (scene.cluster, scene.nodes_of(trouble.target));
     let of_pods = cluster.pods.iter().filter(|pod| named.pods.contains(&pod.name())).map(|pod| &*pod.spec.node_name);
     let candidates = [
@@ -123,7 +128,11 @@ fn stem(pod: &str) -> &str {
 }
 
 /// For a ticket, which has the error and perhaps a table of budgets, and does not show whose pods run where.
-fn without_pods(scene: &Scene, named: &Named, start: &dyn Fn(&Subject, Confidence) -> Finding) -> Vec<Finding> {
+fn without_pods(
+    scene: &CloudScene,
+    named: &DrainNames,
+    start: &dyn Fn(&Subject, Confidence) -> Finding,
+) -> Vec<Finding> {
     let cluster = scene.cluster;
     let shown = |subject: &Subject| {
         cluster
@@ -178,8 +187,8 @@ fn without_pods(scene: &Scene, named: &Named, start: &dyn Fn(&Subject, Confidenc
 }
 
 /// Adds to a failed drain for which no budget was found. A pod that tolerates every taint comes back to its node.
-pub fn without_budget(scene: &Scene, errors: &[&CloudError], finding: Finding) -> Finding {
-    let (cluster, named) = (scene.cluster, Named::of(errors));
+pub fn without_budget(scene: &CloudScene, errors: &[&CloudError], finding: Finding) -> Finding {
+    let (cluster, named) = (scene.cluster, DrainNames::of(errors));
     let pods = named.nodes.iter().flat_map(|node| cluster.pods_on(node)).collect_vec();
     if pods.is_empty() || !pods.iter().all(|pod| cluster.coverage.is_complete("PodDisruptionBudget", pod.namespace())) {
         let unknown = "Which budget: `kubectl get pdb,pods -A -o yaml` would tell.";
@@ -205,7 +214,12 @@ pub fn without_budget(scene: &Scene, errors: &[&CloudError], finding: Finding) -
     finding.cite(pod.cite("spec.tolerations")).related([owner])
 }
 
-fn about<'a>(scene: &Scene<'_, 'a>, trouble: &Trouble<'a>, errors: &[&'a CloudError], budget: &Subject) -> Finding {
+fn about<'a>(
+    scene: &CloudScene<'_, 'a>,
+    trouble: &CloudTrouble<'a>,
+    errors: &[&'a CloudError],
+    budget: &Subject,
+) -> Finding {
     let target = trouble.target.subject();
     let what = trouble.operation.map_or_else(|| "drain".into(), |it| it.noun());
     let verb = if trouble.kind == TroubleKind::Running { "holds up" } else { "stopped" };

@@ -8,10 +8,10 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use super::commands::{Commands, ids_in};
-use super::scene::Scene;
+use super::scene::CloudScene;
 use super::{budgets, links, troubles};
-use crate::catalogue::{self, Cause, Entry, Pattern, Values};
-use crate::facts::managed::{Standing, Trouble, TroubleKind};
+use crate::catalogue::{self, Entry, EntryPattern, EntryValues, UsualCause};
+use crate::facts::managed::{CloudTrouble, Standing, TroubleKind};
 use crate::model::cloud::managed::{Provider, ResourceKind, Target};
 use crate::model::cloud::{CloudError, aks_pool_in, last_segment};
 use crate::model::{Confidence, Effect, Finding, Fix, Reason, Severity, clock};
@@ -22,14 +22,14 @@ const OUTCOMES: [&str; 2] = ["NodeCreationFailure", "AsgInstanceLaunchFailures"]
 const MOST_SHOWN: usize = 3;
 
 /// An error that the catalogue knows.
-pub struct Known<'a> {
+pub struct KnownError<'a> {
     pub error: &'a CloudError,
     pub entry: &'static Entry,
     /// The text that the entry matched.
     told: String,
 }
 
-impl Known<'_> {
+impl KnownError<'_> {
     pub fn is_of_drain(&self) -> bool {
         self.entry.reason == Some(Reason::Budget)
     }
@@ -39,7 +39,7 @@ impl Known<'_> {
     }
 }
 
-fn look_up<'a>(target: &Target, error: &'a CloudError) -> Option<Known<'a>> {
+fn look_up<'a>(target: &Target, error: &'a CloudError) -> Option<KnownError<'a>> {
     let told =
         format!("{} {} error {}: {}", target.provider.as_str(), target.subject().kind, error.code, error.message);
     let (family, message_start) = (target.provider.as_str().to_lowercase(), told.len() - error.message.len());
@@ -48,14 +48,17 @@ fn look_up<'a>(target: &Target, error: &'a CloudError) -> Option<Known<'a>> {
     // An entry with one meaning says more than one with several causes, and a message says more than its code.
     let best =
         hits.min_by_key(|hit| (!hit.entry.causes.is_empty(), hit.span.start < message_start, Reverse(hit.span.len())))?;
-    Some(Known { error, entry: best.entry, told })
+    Some(KnownError { error, entry: best.entry, told })
 }
 
 /// The known errors that explain a trouble: its own or, where those say no more, those of the same resource.
-pub fn explain<'a>(scene: &Scene<'_, 'a>, trouble: &Trouble<'a>) -> Vec<Known<'a>> {
-    let known_of = |it: &Trouble<'a>| it.errors.iter().filter_map(|error| look_up(it.target, error)).collect_vec();
+pub fn explain<'a>(scene: &CloudScene<'_, 'a>, trouble: &CloudTrouble<'a>) -> Vec<KnownError<'a>> {
+    let known_of = |it: &CloudTrouble<'a>| it.errors.iter().filter_map(|error| look_up(it.target, error)).collect_vec();
     let mut known = known_of(trouble);
-    if known.len() == trouble.errors.len() && known.iter().all(Known::is_outcome) && trouble.standing < Standing::Old {
+    if known.len() == trouble.errors.len()
+        && known.iter().all(KnownError::is_outcome)
+        && trouble.standing < Standing::Old
+    {
         let others = scene.troubles.iter().filter(|other| other.standing < Standing::Old && bears_on(other, trouble));
         for other in others {
             // A refusal changes nothing, so it explains a failed state only if it names a shortage or the like.
@@ -72,7 +75,7 @@ pub fn explain<'a>(scene: &Scene<'_, 'a>, trouble: &Trouble<'a>) -> Vec<Known<'a
     known
 }
 
-fn bears_on(other: &Trouble, trouble: &Trouble) -> bool {
+fn bears_on(other: &CloudTrouble, trouble: &CloudTrouble) -> bool {
     if other.target == trouble.target {
         let is_left_failed = trouble.target.provider == Provider::Aks && trouble.kind == TroubleKind::Unhealthy;
         return other.kind != trouble.kind && (other.kind != TroubleKind::Failed || is_left_failed);
@@ -88,7 +91,11 @@ fn bears_on(other: &Trouble, trouble: &Trouble) -> bool {
 }
 
 /// One root for each cause. `known` holds each error with the index of its trouble, which is also that of its symptom.
-pub fn roots<'a>(scene: &Scene<'_, 'a>, known: &[(usize, Known<'a>)], symptoms: &mut [Finding]) -> Vec<Finding> {
+pub fn roots<'a>(
+    scene: &CloudScene<'_, 'a>,
+    known: &[(usize, KnownError<'a>)],
+    symptoms: &mut [Finding],
+) -> Vec<Finding> {
     let (past, standing): (Vec<_>, Vec<_>) =
         known.iter().partition(|(index, _)| scene.troubles[*index].standing >= Standing::Old);
     for (index, known) in past {
@@ -115,25 +122,25 @@ pub fn roots<'a>(scene: &Scene<'_, 'a>, known: &[(usize, Known<'a>)], symptoms: 
     roots
 }
 
-fn root<'a>(scene: &Scene<'_, 'a>, alike: &[&(usize, Known<'a>)]) -> Finding {
+fn root<'a>(scene: &CloudScene<'_, 'a>, alike: &[&(usize, KnownError<'a>)]) -> Finding {
     let troubles = alike.iter().map(|(index, _)| &scene.troubles[*index]).collect_vec();
     let errors = alike.iter().map(|(_, known)| known.error).unique_by(|error| error.said()).collect_vec();
     // The trouble with an operation to run again, and a pool before its cluster.
-    let rank = |it: &&&Trouble| (it.target.kind == ResourceKind::Cluster, it.kind != TroubleKind::Failed);
+    let rank = |it: &&&CloudTrouble| (it.target.kind == ResourceKind::Cluster, it.kind != TroubleKind::Failed);
     let lead = troubles.iter().min_by_key(rank).copied().unwrap_or(troubles[0]);
     let (first, commands) = (&alike[0].1, Commands::new(scene, lead, &errors));
     let (entry, subject) = (first.entry, lead.target.subject());
-    let values = Values::captured(entry, &first.told);
+    let values = EntryValues::captured(entry, &first.told);
     let others = troubles.iter().map(|it| it.target.subject()).filter(|it| *it != subject).unique().collect_vec();
 
     let is_now = troubles.iter().any(|it| it.kind != TroubleKind::Failed && it.standing == Standing::Fresh);
-    let is_seen = |seen: &Pattern| {
+    let is_seen = |seen: &EntryPattern| {
         let mut pasted = scene.cluster.outputs.iter().filter(|it| scene.cluster.pastes.contains(&it.text.file));
         errors.iter().any(|it| seen.is_in(&it.said())) || pasted.any(|it| seen.is_in(&it.text.body))
     };
     let chosen = entry.causes.iter().find(|it| it.seen.as_ref().is_some_and(is_seen));
     let with = |text: &catalogue::Text| commands.fill(&values.command(text));
-    let possible = |(number, cause): (usize, &Cause)| {
+    let possible = |(number, cause): (usize, &UsualCause)| {
         let lead_in = if chosen.is_some() { String::new() } else { format!("Possible cause {number}: ") };
         Fix { command: cause.check.as_ref().map(with), ..Fix::advice(lead_in + &values.advice(cause)) }
     };
@@ -171,7 +178,7 @@ fn root<'a>(scene: &Scene<'_, 'a>, alike: &[&(usize, Known<'a>)]) -> Finding {
 }
 
 /// Adds what the other records say of the things that the errors name: what is left of them, and who changed them.
-fn with_context(scene: &Scene, trouble: &Trouble, errors: &[&CloudError], mut finding: Finding) -> Finding {
+fn with_context(scene: &CloudScene, trouble: &CloudTrouble, errors: &[&CloudError], mut finding: Finding) -> Finding {
     let settings = trouble.resource.map(|it| &it.settings);
     let said = errors.iter().map(|error| error.said()).join(" ").to_lowercase();
     let listed = errors.iter().flat_map(|it| it.resources.iter().map(String::as_str).chain(ids_in(&it.message)));

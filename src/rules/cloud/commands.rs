@@ -1,7 +1,7 @@
 //! Builds `aws` and `az` commands, and fills in the placeholders that the records can fill.
 
-use super::scene::Scene;
-use crate::facts::managed::{Trouble, TroubleKind};
+use super::scene::CloudScene;
+use crate::facts::managed::{CloudTrouble, TroubleKind};
 use crate::mask::pattern;
 use crate::model::Fix;
 use crate::model::cloud::managed::{Action, Health, ManagedOperation, ManagedResource, Provider, ResourceKind, Target};
@@ -20,7 +20,7 @@ pub struct Commands<'a> {
 }
 
 impl<'a> Commands<'a> {
-    pub fn on(scene: &Scene<'_, 'a>, target: &'a Target) -> Self {
+    pub fn on(scene: &CloudScene<'_, 'a>, target: &'a Target) -> Self {
         let region = scene.records.resource(&target.cluster()).map_or("", |it| &it.settings.region);
         Self {
             target,
@@ -32,7 +32,7 @@ impl<'a> Commands<'a> {
         }
     }
 
-    pub fn new(scene: &Scene<'_, 'a>, trouble: &Trouble<'a>, errors: &[&'a CloudError]) -> Self {
+    pub fn new(scene: &CloudScene<'_, 'a>, trouble: &CloudTrouble<'a>, errors: &[&'a CloudError]) -> Self {
         let named =
             errors.iter().flat_map(|error| error.resources.iter().map(String::as_str).chain(ids_in(&error.message)));
         let is_running = trouble.kind == TroubleKind::Running;

@@ -1,8 +1,8 @@
 //! One of EKS's own checks says that the cluster is not ready for its next version.
 
 use super::commands::Commands;
-use super::scene::Scene;
-use crate::facts::managed::Trouble;
+use super::scene::CloudScene;
+use crate::facts::managed::CloudTrouble;
 use crate::model::cloud::compare_versions;
 use crate::model::cloud::managed::{Deprecation, Insight};
 use crate::model::{Code, Effect, Finding, Fix, Severity};
@@ -18,16 +18,16 @@ pub const CODE: Code = Code {
     advice: "Follow its recommendation before you upgrade. A deprecated API counts for 30 days after its last call.",
 };
 
-pub fn check(scene: &Scene) -> Vec<Finding> {
+pub fn check(scene: &CloudScene) -> Vec<Finding> {
     scene.records.insights.iter().filter_map(|insight| explain(scene, insight)).collect()
 }
 
 /// Whether EKS refused an upgrade because of its insights.
-pub fn are_blamed_by(trouble: &Trouble) -> bool {
+pub fn are_blamed_by(trouble: &CloudTrouble) -> bool {
     trouble.errors.iter().any(|error| error.message.to_lowercase().contains("insight"))
 }
 
-fn explain<'a>(scene: &Scene<'_, 'a>, insight: &'a Insight) -> Option<Finding> {
+fn explain<'a>(scene: &CloudScene<'_, 'a>, insight: &'a Insight) -> Option<Finding> {
     let severity = match insight.status.as_str() {
         "ERROR" => Severity::Warning,
         "WARNING" => Severity::Info,

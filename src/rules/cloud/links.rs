@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::scene::Scene;
-use crate::facts::managed::{Standing, Trouble, TroubleKind};
+use super::scene::CloudScene;
+use crate::facts::managed::{CloudTrouble, Standing, TroubleKind};
 use crate::facts::placement;
 use crate::model::cloud::managed::{Action, ResourceKind};
 use crate::model::cloud::{CloudError, POOL_LABELS};
@@ -28,7 +28,7 @@ pub fn stops_launches(error: &CloudError, reason: Option<Reason>) -> bool {
         || PARTS.iter().any(|part| error.code.contains(part)) && !is_about_settings
 }
 
-pub fn of_symptom(scene: &Scene, trouble: &Trouble, finding: Finding) -> Finding {
+pub fn of_symptom(scene: &CloudScene, trouble: &CloudTrouble, finding: Finding) -> Finding {
     let drains = trouble.operation.is_none_or(|it| !it.is_refused && it.action != Action::Launch);
     if trouble.standing >= Standing::Old || !drains {
         return finding;
@@ -38,7 +38,7 @@ pub fn of_symptom(scene: &Scene, trouble: &Trouble, finding: Finding) -> Finding
     finding.explains(cordoned.map(|node| node.subject()), &[Effect::NodeCordoned])
 }
 
-pub fn of_root(scene: &Scene, trouble: &Trouble, error: &CloudError, finding: Finding) -> Finding {
+pub fn of_root(scene: &CloudScene, trouble: &CloudTrouble, error: &CloudError, finding: Finding) -> Finding {
     let cluster = scene.cluster;
     match (trouble.target.kind, error.code.as_str()) {
         (ResourceKind::AddOn, "InsufficientNumberOfReplicas") => {
@@ -71,7 +71,7 @@ pub fn of_root(scene: &Scene, trouble: &Trouble, error: &CloudError, finding: Fi
     }
 }
 
-fn with_waiting_pods<'a>(scene: &Scene<'_, 'a>, trouble: &Trouble, mut finding: Finding) -> Finding {
+fn with_waiting_pods<'a>(scene: &CloudScene<'_, 'a>, trouble: &CloudTrouble, mut finding: Finding) -> Finding {
     let (cluster, settings) = (scene.cluster, trouble.resource.map(|it| &it.settings));
     let node = scene.nodes_of(trouble.target).first().copied();
     let offers = |(key, value): (&str, &str)| {

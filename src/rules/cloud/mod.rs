@@ -15,7 +15,7 @@ mod troubles;
 
 use itertools::Itertools;
 
-use self::scene::Scene;
+use self::scene::CloudScene;
 use super::Verdict;
 use crate::facts::managed::Standing;
 use crate::model::{Cluster, Code, Finding};
@@ -30,7 +30,7 @@ pub const CODES: &[&Code] = &[
 ];
 
 pub fn check(cluster: &Cluster, verdict: &mut Verdict) {
-    let scene = Scene::new(cluster);
+    let scene = CloudScene::new(cluster);
     let mut symptoms = scene.troubles.iter().map(|trouble| troubles::finding(&scene, trouble)).collect_vec();
     let insights = insights::check(&scene);
     let (mut roots, mut known) = (Vec::new(), Vec::new());

@@ -1,22 +1,22 @@
 //! Gathers the records and troubles that every rule of this family reads.
 
 use crate::facts::gke::sources;
-use crate::facts::managed::{Records, Trouble};
+use crate::facts::managed::{CloudTrouble, ManagedRecords};
 use crate::model::cloud::managed::{Provider, ResourceKind, Target};
 use crate::model::cloud::{CloudPath, clusters_of};
 use crate::model::{Cluster, Finding, Found, Node};
 
-pub struct Scene<'s, 'a> {
+pub struct CloudScene<'s, 'a> {
     pub cluster: &'s Cluster<'a>,
-    pub records: Records<'a>,
-    pub troubles: Vec<Trouble<'a>>,
+    pub records: ManagedRecords<'a>,
+    pub troubles: Vec<CloudTrouble<'a>>,
     /// Every cluster that the records tell of.
     clusters: Vec<CloudPath>,
 }
 
-impl<'s, 'a> Scene<'s, 'a> {
+impl<'s, 'a> CloudScene<'s, 'a> {
     pub fn new(cluster: &'s Cluster<'a>) -> Self {
-        let records = Records::of(cluster);
+        let records = ManagedRecords::of(cluster);
         let troubles = records.troubles(cluster);
         let targets = records.resources.iter().map(|it| &it.target).chain(troubles.iter().map(|it| it.target));
         let clusters = clusters_of(targets.map(|it| &it.path));

@@ -5,9 +5,9 @@ use itertools::Itertools;
 
 use super::commands::Commands;
 use super::links;
-use super::scene::Scene;
+use super::scene::CloudScene;
 use crate::facts::gke::sources::version_of;
-use crate::facts::managed::{Standing, Trouble, TroubleKind};
+use crate::facts::managed::{CloudTrouble, Standing, TroubleKind};
 use crate::model::cloud::CloudError;
 use crate::model::cloud::managed::{Health, ManagedOperation, ManagedResource, Provider, ResourceKind};
 use crate::model::{Code, Confidence, Effect, Finding, Fix, Severity, clock};
@@ -58,7 +58,7 @@ pub const RUNNING: Code = Code {
     advice: "Wait for it, or remove what holds it up.",
 };
 
-pub fn finding<'a>(scene: &Scene<'_, 'a>, trouble: &Trouble<'a>) -> Finding {
+pub fn finding<'a>(scene: &CloudScene<'_, 'a>, trouble: &CloudTrouble<'a>) -> Finding {
     let (code, severity, predicate) = match (trouble.kind, trouble.operation, trouble.resource) {
         (TroubleKind::Failed, Some(operation), _) => (&FAILED, severity_of_failure(trouble), failed(operation)),
         (TroubleKind::Unhealthy, _, Some(resource)) => {
@@ -103,7 +103,7 @@ pub fn finding<'a>(scene: &Scene<'_, 'a>, trouble: &Trouble<'a>) -> Finding {
 }
 
 /// Makes a trouble the symptom of a root, whose fix then stands for its own.
-pub fn put_under(symptom: &mut Finding, trouble: &Trouble, root: &str) {
+pub fn put_under(symptom: &mut Finding, trouble: &CloudTrouble, root: &str) {
     if symptom.caused_by.is_empty() {
         symptom.details.retain(|detail| detail.label != "unknown" || !detail.text.starts_with(NO_ERROR));
         symptom.fix = vec![Fix::advice("Remove its cause")];
@@ -115,7 +115,7 @@ pub fn put_under(symptom: &mut Finding, trouble: &Trouble, root: &str) {
     symptom.caused_by.push(root.into());
 }
 
-fn severity_of_failure(trouble: &Trouble) -> Severity {
+fn severity_of_failure(trouble: &CloudTrouble) -> Severity {
     match trouble.standing {
         Standing::Fresh => Severity::Critical,
         Standing::Lingering | Standing::Cured => Severity::Warning,
@@ -123,7 +123,7 @@ fn severity_of_failure(trouble: &Trouble) -> Severity {
     }
 }
 
-fn severity_of_state(trouble: &Trouble, resource: &ManagedResource) -> Severity {
+fn severity_of_state(trouble: &CloudTrouble, resource: &ManagedResource) -> Severity {
     match resource.health {
         Health::Failed if trouble.standing == Standing::Fresh => Severity::Critical,
         Health::Stopped if resource.target.kind == ResourceKind::Pool => Severity::Info,
@@ -144,7 +144,7 @@ fn unhealthy(resource: &ManagedResource) -> String {
     }
 }
 
-fn running(scene: &Scene, trouble: &Trouble) -> (&'static Code, Severity, String) {
+fn running(scene: &CloudScene, trouble: &CloudTrouble) -> (&'static Code, Severity, String) {
     let Some(operation) = trouble.operation else {
         return (&RUNNING, Severity::Info, format!("is in state {}", trouble.resource.map_or("", |it| &it.state)));
     };
@@ -190,7 +190,7 @@ fn describe_state(resource: &ManagedResource) -> String {
 }
 
 /// `2 on 1.33.5, 1 on 1.34.1; cordoned: a`
-fn versions_of_nodes(scene: &Scene, trouble: &Trouble) -> Option<String> {
+fn versions_of_nodes(scene: &CloudScene, trouble: &CloudTrouble) -> Option<String> {
     let nodes = Some(scene.nodes_of(trouble.target)).filter(|it| !it.is_empty() && trouble.standing < Standing::Old)?;
     let versions = nodes.iter().map(|node| version_of(node)).filter(|it| !it.is_empty()).counts();
     let versions = versions.into_iter().sorted().map(|(version, count)| format!("{count} on {version}")).join(", ");
@@ -201,12 +201,12 @@ fn versions_of_nodes(scene: &Scene, trouble: &Trouble) -> Option<String> {
 
 const NO_ERROR: &str = "Why: ";
 
-fn lacks_error(trouble: &Trouble) -> bool {
+fn lacks_error(trouble: &CloudTrouble) -> bool {
     let is_stopped = trouble.resource.is_some_and(|it| it.health == Health::Stopped);
     trouble.errors.is_empty() && trouble.kind != TroubleKind::Running && !is_stopped
 }
 
-fn unknown(trouble: &Trouble) -> Vec<String> {
+fn unknown(trouble: &CloudTrouble) -> Vec<String> {
     let source = if trouble.target.provider == Provider::Eks { "CloudTrail" } else { "the activity log" };
     let is_anonymous = trouble.kind == TroubleKind::Failed
         && trouble.operation.is_some_and(|it| it.by.is_none() && it.time().is_some());
@@ -218,7 +218,7 @@ fn unknown(trouble: &Trouble) -> Vec<String> {
     gaps.into_iter().flatten().collect()
 }
 
-fn first_step(trouble: &Trouble, commands: &Commands) -> Option<Fix> {
+fn first_step(trouble: &CloudTrouble, commands: &Commands) -> Option<Fix> {
     match trouble.resource.map(|it| it.health) {
         Some(Health::Stopped) if trouble.kind == TroubleKind::Unhealthy => {
             Some(Fix::run("If it is meant to run, start it", commands.start()))

@@ -12,7 +12,7 @@ use super::kind::KindName;
 use super::slips::common_slip;
 use super::spec::{self, Spec};
 use crate::catalogue::fields::{Fields, Flaw};
-use crate::catalogue::{Condition, Entry, template};
+use crate::catalogue::{Entry, SubjectCondition, template};
 use crate::input::Limits;
 use crate::input::yaml::{self, Fault, outline};
 use crate::mask::pattern;
@@ -149,7 +149,7 @@ fn entry(fields: Fields) -> Result<Entry, Flaw> {
 }
 
 /// A rule that matches the objects which meet an entry's condition.
-pub fn as_rule(condition: &Condition) -> Result<Rule, Flaw> {
+pub fn as_rule(condition: &SubjectCondition) -> Result<Rule, Flaw> {
     let fields =
         [("code", "entry.when"), ("summary", "meets it"), ("kind", &*condition.kind), ("when", &*condition.when)];
     rule(Fields(&fields.into_iter().map(|(name, text)| (name.to_owned(), Value::from(text))).collect()), String::new())

@@ -19,7 +19,7 @@ mod world;
 use std::collections::BTreeMap;
 
 use super::{Rules, Verdict};
-use crate::catalogue::{self, Catalogue, Condition};
+use crate::catalogue::{self, Catalogue, SubjectCondition};
 use crate::facts::Facts;
 use crate::input::{Error, reread::Sources};
 use crate::model::{Code, Found, Gap, Manifest, Snapshot, Subject};
@@ -121,7 +121,7 @@ impl Rules for Judged<'_> {
         self.catalogue
     }
 
-    fn meeting(&self, condition: &Condition, snapshot: &Snapshot) -> Option<Vec<Subject>> {
+    fn meeting(&self, condition: &SubjectCondition, snapshot: &Snapshot) -> Option<Vec<Subject>> {
         let rules = [as_rule(condition).ok()?];
         let verdict = evaluate::all(&rules, &[World::of(snapshot, &rules)], self.sources).ok()?.pop()?;
         Some(verdict.findings.into_iter().map(|finding| finding.subject).collect())

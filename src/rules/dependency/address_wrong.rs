@@ -2,7 +2,7 @@
 
 use super::near_miss::{self, Meant};
 use super::text;
-use crate::facts::dependencies::{Call, Holder, Obstacle, Target};
+use crate::facts::dependencies::{AddressHolder, Call, CallObstacle, CallTarget};
 use crate::facts::logs::{Harm, Sign};
 use crate::facts::{Facts, ports};
 use crate::model::{Code, Confidence, Effect, Finding, Fix, Found, Reason, Severity, Subject, Workload};
@@ -23,7 +23,7 @@ pub const CODE: Code = Code {
 
 /// Whether it dials its own pod for something that only a Service offers.
 pub fn calls_itself<'a>(facts: &Facts<'a>, call: &Call<'a>) -> bool {
-    matches!(call.target, Target::Loopback)
+    matches!(call.target, CallTarget::Loopback)
         && call.sign() == Some(Sign::Refused)
         && call.harm() > Some(Harm::Logged)
         && call.pod.spec.long_running().count() == 1
@@ -38,7 +38,7 @@ pub fn without_optional<'c, 'a: 'c>(
 ) -> impl Iterator<Item = &'c Call<'a>> {
     let mut is_wrong = foldhash::HashMap::default();
     calls.filter(move |call| match (&call.target, &call.obstacle, &call.failure, &call.setting) {
-        (Target::Missing(_), Some(Obstacle::NoService), None, Some(setting)) => *is_wrong
+        (CallTarget::Missing(_), Some(CallObstacle::NoService), None, Some(setting)) => *is_wrong
             .entry((call.client.namespace(), &call.address, &setting.holder))
             .or_insert_with(|| check(facts, call).is_some()),
         _ => true,
@@ -57,7 +57,7 @@ pub fn check<'a>(facts: &Facts<'a>, call: &Call<'a>) -> Option<Finding> {
     };
     let predicate = match (&call.obstacle, &meant) {
         (None, Some(meant)) => format!("calls {address}, which is its own pod, and not {}", meant.service.subject()),
-        (Some(Obstacle::NoService), Some(meant)) => {
+        (Some(CallObstacle::NoService), Some(meant)) => {
             format!("{}; the nearest is {}", text::predicate(call), meant.service.subject())
         }
         _ => text::predicate(call),
@@ -104,7 +104,7 @@ pub fn check<'a>(facts: &Facts<'a>, call: &Call<'a>) -> Option<Finding> {
 
 /// A workload that has the missing Service's name, and no Service.
 fn unserved_namesake<'a>(facts: &Facts<'a>, call: &Call) -> Option<&'a Found<Workload>> {
-    let Target::Missing(service) = &call.target else { return None };
+    let CallTarget::Missing(service) = &call.target else { return None };
     let named = |kind: &&str| facts.workload(&Subject::new(kind, service.namespace(), &service.name));
     let is_unserved = |workload: &&Found<Workload>| {
         facts.pods_of_workload(workload).first().is_none_or(|pod| facts.services_of(pod).is_empty())
@@ -121,11 +121,11 @@ fn correct(facts: &Facts, call: &Call, meant: &Meant) -> Fix {
         crate::wording::words::count(backends.ready(), "ready endpoint")
     );
     match call.setting.as_ref().map(|setting| (&setting.container, &setting.holder)) {
-        Some((container, Holder::Variable(name, true))) => {
+        Some((container, AddressHolder::Variable(name, true))) => {
             let fix = text::change(call, text, text::set_variable(call, container, name, &meant.address.to_string()));
             if backends.are_known() { fix.outcome(outcome) } else { fix }
         }
-        Some((_, Holder::ConfigMap(name, _))) => {
+        Some((_, AddressHolder::ConfigMap(name, _))) => {
             let edit = kubectl("edit", &Subject::new("ConfigMap", call.pod.namespace(), name));
             text::change(
                 call,

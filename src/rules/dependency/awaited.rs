@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::facts::backends::Backends;
 use crate::facts::container::{PodContainer, containers_of};
-use crate::facts::dependencies::{Resolver, Target};
+use crate::facts::dependencies::{CallTarget, Resolver};
 use crate::facts::logs::{Address, Pattern};
 use crate::facts::{Facts, names};
 use crate::model::{Code, Confidence, Container, Effect, Finding, Fix, PATIENCE, Reason, Severity, clock};
@@ -32,9 +32,9 @@ pub fn check(facts: &Facts) -> Vec<Finding> {
 
 fn explain<'a>(facts: &Facts<'a>, resolver: &Resolver<'_, 'a>, step: PodContainer<'a>) -> Option<Finding> {
     let (pod, container, owner) = (step.pod, step.spec()?, facts.top_owner(step.pod));
-    let is_absent = |target: &Target<'a>| match target {
-        Target::Missing(service) => facts.coverage.is_complete("Service", service.namespace()),
-        Target::Service(service) => {
+    let is_absent = |target: &CallTarget<'a>| match target {
+        CallTarget::Missing(service) => facts.coverage.is_complete("Service", service.namespace()),
+        CallTarget::Service(service) => {
             let backends = Backends::of(facts, service);
             backends.are_known() && backends.ready() == 0
         }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{address_wrong, path, policy_blocks, port_not_offered, rejected, server_refuses};
 use crate::facts::Facts;
-use crate::facts::dependencies::{Call, Obstacle};
+use crate::facts::dependencies::{Call, CallObstacle};
 use crate::model::{Effect, Finding, Subject};
 
 /// Where the fault of a call lies.
@@ -29,14 +29,16 @@ impl Blame {
             return Self::Target;
         }
         match &call.obstacle {
-            Some(Obstacle::DnsBypassed(_)) => Self::DnsConfig,
-            Some(Obstacle::NoPort) => port_not_offered::service(facts, call).map_or(Self::Address, Self::ServicePort),
-            Some(Obstacle::NoService) => Self::Address,
-            Some(Obstacle::Policy(block)) => {
+            Some(CallObstacle::DnsBypassed(_)) => Self::DnsConfig,
+            Some(CallObstacle::NoPort) => {
+                port_not_offered::service(facts, call).map_or(Self::Address, Self::ServicePort)
+            }
+            Some(CallObstacle::NoService) => Self::Address,
+            Some(CallObstacle::Policy(block)) => {
                 policy_blocks::policy(facts, call, block).map_or(Self::Target, Self::Policy)
             }
             // The members of a cluster call each other, and that is not why they are down.
-            Some(Obstacle::NoEndpoints | Obstacle::Unsteady) if is_own(facts, call) => Self::Unknown,
+            Some(CallObstacle::NoEndpoints | CallObstacle::Unsteady) if is_own(facts, call) => Self::Unknown,
             Some(_) => Self::Target,
             None if address_wrong::calls_itself(facts, call) => Self::Address,
             None => server_refuses::server(facts, call)
@@ -57,10 +59,10 @@ impl Blame {
             (Self::Address | Self::DnsConfig | Self::Rejected, _) => (vec![call.client.clone()], &[Effect::CallsFail]),
             (Self::ServicePort(service), _) => (vec![service.clone()], &[Effect::NoEndpoints]),
             (Self::Policy(other) | Self::Server(other), _) => (vec![other.clone()], &[Effect::Blocks]),
-            (Self::Target, Some(Obstacle::DnsDown)) => {
+            (Self::Target, Some(CallObstacle::DnsDown)) => {
                 (dns_parts().collect(), &[Effect::NoEndpoints, Effect::PodsFail])
             }
-            (Self::Target, Some(Obstacle::Unsteady)) => (servers().collect(), &[Effect::PodsFail, Effect::Blocks]),
+            (Self::Target, Some(CallObstacle::Unsteady)) => (servers().collect(), &[Effect::PodsFail, Effect::Blocks]),
             (Self::Target, _) => {
                 let others = services().chain(servers()).chain(call.made_by.as_deref().cloned()).collect();
                 (others, &[Effect::NoEndpoints, Effect::PodsFail, Effect::CallsFail])

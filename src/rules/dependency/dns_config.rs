@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::text;
 use crate::facts::Facts;
-use crate::facts::dependencies::{Bypass, Call, Obstacle};
+use crate::facts::dependencies::{Bypass, Call, CallObstacle};
 use crate::model::{Code, Confidence, Effect, Finding, Reason};
 use crate::wording::shell;
 use crate::wording::words::some;
@@ -20,7 +20,7 @@ pub const CODE: Code = Code {
 };
 
 pub fn check(facts: &Facts, call: &Call) -> Option<Finding> {
-    let Some(Obstacle::DnsBypassed(bypass)) = &call.obstacle else { return None };
+    let Some(CallObstacle::DnsBypassed(bypass)) = &call.obstacle else { return None };
     // A node's resolver may forward to cluster DNS.
     (call.failure.is_some() || !call.pod.is_ready()).then_some(())?;
     let (pod, spec) = (call.pod, &call.pod.spec);

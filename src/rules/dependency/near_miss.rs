@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::facts::Facts;
-use crate::facts::dependencies::{Call, Holder, Target};
+use crate::facts::dependencies::{AddressHolder, Call, CallTarget};
 use crate::facts::logs::{Address, Product};
 use crate::model::similar::{self, Sketch};
 use crate::model::{Found, Protocol, Service, label_names};
@@ -19,8 +19,8 @@ pub struct Meant<'a> {
 pub fn meant<'a>(facts: &Facts<'a>, call: &Call<'a>) -> Option<Meant<'a>> {
     let (own, asked) = (call.pod.namespace(), call.address.as_ref()?);
     let (service, is_close) = match &call.target {
-        Target::Service(service) => (*service, true),
-        Target::Missing(missing) => {
+        CallTarget::Service(service) => (*service, true),
+        CallTarget::Missing(missing) => {
             let near = || {
                 [missing.namespace(), own]
                     .into_iter()
@@ -76,7 +76,7 @@ pub fn meant<'a>(facts: &Facts<'a>, call: &Call<'a>) -> Option<Meant<'a>> {
         }
     };
     let host = match &call.target {
-        Target::Service(_) if asked.ip().is_none() => asked.host.to_string(),
+        CallTarget::Service(_) if asked.ip().is_none() => asked.host.to_string(),
         _ if service.namespace() == own => service.name().into(),
         _ => format!("{}.{}", service.name(), service.namespace()),
     };
@@ -86,7 +86,9 @@ pub fn meant<'a>(facts: &Facts<'a>, call: &Call<'a>) -> Option<Meant<'a>> {
 
 /// The Service that a variable such as `CART_SERVICE_ADDR` is named after.
 fn by_variable<'a>(facts: &Facts<'a>, call: &Call) -> Option<&'a Found<Service>> {
-    let (Holder::Variable(name, _) | Holder::ConfigMap(_, name)) = &call.setting.as_ref()?.holder else { return None };
+    let (AddressHolder::Variable(name, _) | AddressHolder::ConfigMap(_, name)) = &call.setting.as_ref()?.holder else {
+        return None;
+    };
     let stem = name.rsplit_once('_')?.0.to_ascii_lowercase().replace('_', "-");
     let folded = similar::folded(&stem);
     let longer = format!("{folded}service");

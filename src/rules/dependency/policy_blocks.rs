@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::policy_fix::{self, Scope};
+use super::policy_fix::{self, AdmitFor};
 use super::text;
 use crate::facts::Facts;
-use crate::facts::dependencies::{Call, Obstacle};
+use crate::facts::dependencies::{Call, CallObstacle};
 use crate::facts::policy::{Block, Connection, Direction, End};
 use crate::model::{Code, Confidence, Effect, Finding, Fix, Reason, Subject};
 use crate::wording::policy::admitted;
@@ -42,7 +42,7 @@ fn is_dns(block: &Block) -> bool {
 /// A finding for each direction.
 pub fn check<'a>(facts: &Facts<'a>, calls: &[&Call<'a>]) -> Vec<Finding> {
     let blocked = calls.iter().filter_map(|call| match &call.obstacle {
-        Some(Obstacle::Policy(block)) => Some((*call, &**block)),
+        Some(CallObstacle::Policy(block)) => Some((*call, &**block)),
         _ => None,
     });
     let (ingress, egress): (Vec<_>, Vec<_>) = blocked.partition(|(_, block)| block.direction == Direction::Ingress);
@@ -72,9 +72,9 @@ fn finding<'a>(facts: &Facts<'a>, blocked: &[(&Call<'a>, &Block<'a>)]) -> Option
         .unique_by(|(call, block)| (destination(call, block), (!is_for_all(block)).then_some(&call.client)));
     let fixes = distinct.take(MOST_FIXES).map(|(call, block)| {
         let (scope, client) = match is_dns(block) {
-            true if is_for_all(block) => (Scope::WholePolicy, "the pods".into()),
-            true => (Scope::WholePolicy, call.client.to_string()),
-            false => (Scope::Workload, call.client.to_string()),
+            true if is_for_all(block) => (AdmitFor::WholePolicy, "the pods".into()),
+            true => (AdmitFor::WholePolicy, call.client.to_string()),
+            false => (AdmitFor::Workload, call.client.to_string()),
         };
         let text = format!("Let {client} reach {}", destination(call, block));
         policy_fix::admit(facts, block, scope, text.clone()).unwrap_or(Fix::advice(text))

@@ -16,14 +16,14 @@ const MOST_REPLAYED: usize = 200;
 
 /// Which of a policy's pods the new policy is for.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Scope {
+pub enum AdmitFor {
     Workload,
     /// Every pod needs DNS.
     WholePolicy,
 }
 
 /// Opens the side that blocks, and then the other if that blocks too.
-pub fn admit<'a>(facts: &Facts<'a>, block: &Block<'a>, scope: Scope, text: String) -> Option<Fix> {
+pub fn admit<'a>(facts: &Facts<'a>, block: &Block<'a>, scope: AdmitFor, text: String) -> Option<Fix> {
     let (mut bodies, mut added, mut next) = (Vec::new(), Vec::<NetworkPolicy>::new(), Some(block.clone()));
     while let Some(block) = next.take_if(|_| bodies.len() < 2) {
         let body = policy(facts, &block, scope)?;
@@ -64,7 +64,7 @@ fn stops_a_known_call<'a>(facts: &Facts<'a>, opened: &Connection<'a>, added: &[N
     connections.any(|it| facts.blocking(&it, added).is_some() && facts.blocking(&it, &[]).is_none())
 }
 
-fn policy(facts: &Facts, block: &Block, scope: Scope) -> Option<Value> {
+fn policy(facts: &Facts, block: &Block, scope: AdmitFor) -> Option<Value> {
     let (connection, direction) = (&block.connection, block.direction);
     let (End::Pod(pod), other) = connection.ends(direction) else { return None };
     let selecting = |labels: Labels| json!({"matchLabels": labels});
@@ -75,7 +75,7 @@ fn policy(facts: &Facts, block: &Block, scope: Scope) -> Option<Value> {
         }
     };
     let (peer, name) = match other {
-        _ if scope == Scope::WholePolicy && direction == Direction::Ingress => {
+        _ if scope == AdmitFor::WholePolicy && direction == Direction::Ingress => {
             (json!({"namespaceSelector": {}}), "dns".into())
         }
         End::Pod(other) => (peer(other.namespace(), identity(facts, other, None)?), facts.top_owner(other).name),
@@ -91,11 +91,13 @@ fn policy(facts: &Facts, block: &Block, scope: Scope) -> Option<Value> {
     };
     let isolating = block.policies.first()?;
     let (selector, own, protocols) = match scope {
-        Scope::WholePolicy if isolating.spec.pod_selector.is_empty() => (json!({}), "all".into(), vec!["UDP", "TCP"]),
-        Scope::WholePolicy => {
+        AdmitFor::WholePolicy if isolating.spec.pod_selector.is_empty() => {
+            (json!({}), "all".into(), vec!["UDP", "TCP"])
+        }
+        AdmitFor::WholePolicy => {
             (selecting(identity(facts, pod, Some(direction))?), facts.top_owner(pod).name, vec!["UDP", "TCP"])
         }
-        Scope::Workload => (
+        AdmitFor::Workload => (
             selecting(identity(facts, pod, Some(direction))?),
             facts.top_owner(pod).name,
             vec![connection.protocol.0.as_str()],

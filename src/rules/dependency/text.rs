@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::facts::dependencies::{Call, Holder, Obstacle, Target};
+use crate::facts::dependencies::{AddressHolder, Call, CallObstacle, CallTarget};
 use crate::facts::logs::{Harm, Sign};
 use crate::model::{Code, Effect, Finding, Fix, Severity};
 use crate::rules::checks;
@@ -13,8 +13,8 @@ use crate::wording::words::{brief, count, some};
 pub fn target(call: &Call) -> String {
     let product = call.failure.as_ref().and_then(|failure| failure.complaint.product);
     match (&call.target, &call.address, product) {
-        (Target::Service(service), ..) => service.subject().to_string(),
-        (Target::Pod(pod), ..) => pod.subject().to_string(),
+        (CallTarget::Service(service), ..) => service.subject().to_string(),
+        (CallTarget::Pod(pod), ..) => pod.subject().to_string(),
         (_, Some(address), _) => address.to_string(),
         (.., Some(product)) => format!("its {} server", product.name()),
         _ => "a server that its log does not name".into(),
@@ -25,19 +25,21 @@ pub fn target(call: &Call) -> String {
 pub fn predicate(call: &Call) -> String {
     let target = target(call);
     match (&call.obstacle, call.sign()) {
-        (Some(Obstacle::DnsBypassed(_)), _) => format!("cannot look up {target}, since it does not use cluster DNS"),
-        (Some(Obstacle::DnsDown), _) => format!("cannot look up {target}, since cluster DNS is down"),
-        (Some(Obstacle::Policy(_)), _) => format!("cannot reach {target}, since a network policy stops it"),
-        (Some(Obstacle::NoService), _) => format!("calls {target}, and no Service has that name"),
-        (Some(Obstacle::NoPort), _) => {
+        (Some(CallObstacle::DnsBypassed(_)), _) => {
+            format!("cannot look up {target}, since it does not use cluster DNS")
+        }
+        (Some(CallObstacle::DnsDown), _) => format!("cannot look up {target}, since cluster DNS is down"),
+        (Some(CallObstacle::Policy(_)), _) => format!("cannot reach {target}, since a network policy stops it"),
+        (Some(CallObstacle::NoService), _) => format!("calls {target}, and no Service has that name"),
+        (Some(CallObstacle::NoPort), _) => {
             format!("calls port {} of {target}, which has no such port", call.port().unwrap_or(0))
         }
-        (Some(Obstacle::NoEndpoints), _) if call.target.service().is_some() => {
+        (Some(CallObstacle::NoEndpoints), _) if call.target.service().is_some() => {
             format!("cannot reach {target}, which has no ready endpoints")
         }
-        (Some(Obstacle::NoEndpoints), _) => format!("cannot reach {target}, which is not ready"),
-        (Some(Obstacle::Misrouted), _) => format!("cannot reach {target}: nothing answers on the target port"),
-        (Some(Obstacle::Unsteady), _) => format!("cannot reach {target}, which restarts or is only partly ready"),
+        (Some(CallObstacle::NoEndpoints), _) => format!("cannot reach {target}, which is not ready"),
+        (Some(CallObstacle::Misrouted), _) => format!("cannot reach {target}: nothing answers on the target port"),
+        (Some(CallObstacle::Unsteady), _) => format!("cannot reach {target}, which restarts or is only partly ready"),
         (_, Some(Sign::Credentials)) => format!("cannot log in to {target}"),
         (_, Some(Sign::TooManyConnections)) => format!("is turned away by {target}, which has too many connections"),
         (_, Some(Sign::ReadOnlyStore)) => format!("cannot write to {target}, which is read-only"),
@@ -82,7 +84,9 @@ pub fn prove(finding: Finding, call: &Call) -> Finding {
         .value("address", call.address.as_ref().map(ToString::to_string))
         .related(call.target.subject())
         .related(call.setting.iter().filter_map(|setting| match &setting.holder {
-            Holder::ConfigMap(name, _) => Some(crate::model::Subject::new("ConfigMap", call.pod.namespace(), name)),
+            AddressHolder::ConfigMap(name, _) => {
+                Some(crate::model::Subject::new("ConfigMap", call.pod.namespace(), name))
+            }
             _ => None,
         }))
         .cite_all(complaint.map(|complaint| complaint.line.evidence.clone()))

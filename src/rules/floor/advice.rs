@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::facts::logs::{Sign, classify};
 use crate::model::{Reason, Subject};
-use crate::observe::{Observation, Source};
+use crate::observe::{Observation, ObservedIn};
 use crate::wording::words::some;
 
 /// `callee` is what the error says that a call went to.
@@ -26,7 +26,7 @@ pub fn on(error: &Observation, callee: Option<&Subject>) -> (Option<Reason>, Str
         Some(callee) => {
             format!("It is about a call to {callee}, so look there first, and then read the lines around it")
         }
-        None if error.source == Source::Output && error.subject.kind != "Node" => {
+        None if error.source == ObservedIn::Output && error.subject.kind != "Node" => {
             "The objects and changes around it would tell more".into()
         }
         None => "Read the lines around it".into(),

@@ -7,7 +7,7 @@ use super::words;
 use crate::facts::Facts;
 use crate::facts::container::containers_of;
 use crate::model::{Code, Effect, Finding, Fix, Found, Pod, RECENT, clock, find};
-use crate::observe::{Observation, Source};
+use crate::observe::{Observation, ObservedIn};
 use crate::wording::words::count;
 
 pub const CODE: Code = Code {
@@ -26,8 +26,9 @@ const SPREAD: i64 = 90;
 const RAREST: i64 = 120;
 
 pub fn check(Remainder { facts, observations, reported, .. }: &Remainder) -> Vec<Finding> {
-    let failures =
-        observations.iter().filter(|it| it.source == Source::Event && it.message.starts_with("Readiness probe failed"));
+    let failures = observations
+        .iter()
+        .filter(|it| it.source == ObservedIn::Event && it.message.starts_with("Readiness probe failed"));
     let flapping = failures
         .filter(|it| !reported.tells_failure_of(&it.subject) && it.pod.is_some_and(|pod| flaps(facts, pod, it)));
     let by_subject = flapping.sorted_by_key(|it| (&it.subject, std::cmp::Reverse(it.count))).chunk_by(|it| &it.subject);

@@ -10,7 +10,7 @@ use crate::facts::Facts;
 use crate::facts::logs::{Pattern, informativeness, suggested_level, without_prefix};
 use crate::model::{Code, Confidence, Effect, Finding, Fix};
 use crate::observe::graph::Graph;
-use crate::observe::{Course, Level, Logged, Novelty, Observation, Source};
+use crate::observe::{Course, Level, Logged, Novelty, Observation, ObservedIn};
 use crate::rules::pod::log_errors;
 use crate::wording::words::{brief, count};
 
@@ -93,7 +93,7 @@ fn is_failed_lookup(facts: &Facts, observation: &Observation) -> bool {
         r"\(NotFound\)|\(BadRequest\)|Metrics API not available|[Mm]etrics not available|doesn't have a resource type|unknown (?:command|flag|shorthand)|command not found|No resources found|memcache\.go:|^Warning: .* is deprecated",
     );
     let has_more = !facts.is_empty() || !facts.logs.is_empty();
-    observation.source == Source::Output
+    observation.source == ObservedIn::Output
         && matches!(observation.subject.kind.as_str(), "Command" | "Log")
         && has_more
         && LOOKUP.is_in(&observation.message)
@@ -132,17 +132,17 @@ fn finding<'a>(graph: &Graph<'_, 'a>, lead: &Observation<'a>, others: &[&Observa
     let noun = if lead.level >= Level::Error { "an error" } else { "a warning" };
     let is_ready = lead.pod.is_some_and(|pod| pod.is_ready());
     let predicate = match (lead.source, lead.course) {
-        (Source::Output, _) if lead.subject.kind == "Node" && !lead.label.is_empty() => {
+        (ObservedIn::Output, _) if lead.subject.kind == "Node" && !lead.label.is_empty() => {
             format!("has {noun} from {}", lead.label)
         }
-        (Source::Output, _) => format!("shows {noun}"),
+        (ObservedIn::Output, _) => format!("shows {noun}"),
         (_, Course::EndedRun) => format!("ends with {noun}"),
         (_, Course::GoesOn) if lead.count > 1 => {
             format!("{}keeps logging {noun}", if is_ready { "is ready, but " } else { "" })
         }
         _ => format!("logs {noun}"),
     };
-    let code = if lead.source == Source::Output { &OUTPUT } else { &log_errors::CODE };
+    let code = if lead.source == ObservedIn::Output { &OUTPUT } else { &log_errors::CODE };
     let gist = gist(&lead.message);
     let mut finding = words::quoting(words::unexplained(code, &lead.subject, &format!("{predicate}: {gist}")), lead);
     // The summary has the whole of a short message.
@@ -157,7 +157,7 @@ fn finding<'a>(graph: &Graph<'_, 'a>, lead: &Observation<'a>, others: &[&Observa
     // Rules take a workload that fails for the cause of its callers' trouble, which a mere line of a log does not prove.
     let is_failing = lead.course == Course::EndedRun || lead.course == Course::GoesOn && lead.novelty == Novelty::New;
     finding
-        .effect(if is_failing && lead.source == Source::Log { Effect::PodsFail } else { Effect::Unwell })
+        .effect(if is_failing && lead.source == ObservedIn::Log { Effect::PodsFail } else { Effect::Unwell })
         .confidence(if lead.level >= Level::Error { Confidence::Likely } else { Confidence::Possible })
         .details("pods", (pods > 1).then(|| format!("{} log it", count(pods, "pod"))))
         .details("also", others.iter().map(|other| brief(without_prefix(&other.message))))

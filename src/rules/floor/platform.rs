@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
 use crate::facts::Facts;
-use crate::facts::dependencies::Target;
+use crate::facts::dependencies::CallTarget;
 use crate::facts::logs::{Pattern, dialled};
 use crate::model::{Effect, Finding, Reason, Subject};
 use crate::observe::Observation;
@@ -73,7 +73,9 @@ fn victims_of_kube_proxy<'a>(
         // The API server has the first address of the range, and the cluster's DNS the tenth.
         let is_of_platform = dialled(&error.message)
             .is_some_and(|it| it.host.ends_with(".0.1") && it.port == Some(443) && !it.is_loopback());
-        is_of_platform || error.message.contains(".0.10:53") || matches!(graph.callee(error), Some(Target::Service(_)))
+        is_of_platform
+            || error.message.contains(".0.10:53")
+            || matches!(graph.callee(error), Some(CallTarget::Service(_)))
     };
     let cut_off = errors.iter().filter(|error| NO_CONNECTION.is_in(&error.message) && is_to_service(error));
     cut_off.filter_map(|it| Some((it.subject.clone(), Subject::node(&it.pod?.spec.node_name)))).unique().collect()

@@ -26,13 +26,13 @@ pub const CODE: Code = Code {
 
 /// What one workload's logs say of its requests to one server.
 #[derive(Default)]
-struct Tally<'o, 'a> {
+struct RequestTally<'o, 'a> {
     failures: Vec<&'o Observation<'a>>,
     failed: u64,
     all: u64,
 }
 
-impl Tally<'_, '_> {
+impl RequestTally<'_, '_> {
     /// In percent of the requests since the failures began, which are taken to come evenly.
     fn share(&self) -> u64 {
         let logs = self.failures.iter().filter_map(|it| it.logged);
@@ -64,7 +64,7 @@ pub fn check<'a>(Remainder { graph, observations, .. }: &Remainder<'_, 'a>) -> V
     let is_failure = |it: &Observation| it.status() >= Some(500) && it.stands() && !it.is_harmless;
     let requests =
         observations.iter().filter(|it| it.status().is_some() && it.course != Course::EndedRun).collect_vec();
-    let mut tallies = BTreeMap::<(Subject, &Subject), Tally>::new();
+    let mut tallies = BTreeMap::<(Subject, &Subject), RequestTally>::new();
     let failing: foldhash::HashSet<_> = requests.iter().filter(|it| is_failure(it)).map(|it| &it.subject).collect();
     for request in requests.iter().filter(|it| failing.contains(&it.subject) && !is_health_check(&it.text)) {
         let tally = tallies.entry((server(graph, request), &request.subject)).or_default();
@@ -86,7 +86,7 @@ pub fn server<'a>(graph: &Graph<'_, 'a>, request: &Observation<'a>) -> Subject {
     graph.servers(&callee).into_iter().exactly_one().unwrap_or(callee)
 }
 
-fn finding(server: &Subject, mut tallies: Vec<&Tally>) -> Finding {
+fn finding(server: &Subject, mut tallies: Vec<&RequestTally>) -> Finding {
     tallies.sort_by_key(|tally| Reverse(tally.failed));
     let (tally, witness) = (tallies[0], tallies[0].failures[0]);
     let statuses = tally.failures.iter().filter_map(|it| it.status()).sorted().dedup().join(" or ");

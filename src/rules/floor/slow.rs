@@ -6,7 +6,7 @@ use super::remainder::Remainder;
 use super::words;
 use crate::facts::logs::{Pattern, without_prefix};
 use crate::model::{Code, Confidence, Effect, Finding, Fix, Reason};
-use crate::observe::{Course, Novelty, Observation, Source};
+use crate::observe::{Course, Novelty, Observation, ObservedIn};
 use crate::wording::words::brief;
 
 pub const CODE: Code = Code {
@@ -27,7 +27,7 @@ pub fn check(Remainder { observations, reported, .. }: &Remainder) -> Vec<Findin
         Course::GoesOn => it.pod.is_some_and(|pod| pod.metadata.pasted) || it.novelty == Novelty::New,
         Course::EndedRun | Course::Over => false,
     };
-    let repeated = observations.iter().filter(|it| it.source == Source::Log && it.count >= 3 && !it.is_harmless);
+    let repeated = observations.iter().filter(|it| it.source == ObservedIn::Log && it.count >= 3 && !it.is_harmless);
     let slow =
         repeated.filter(is_in_question).filter(|it| !reported.covers(it) && seconds(&it.message) >= Some(SLOW_SECONDS));
     // What a whole request takes is told after the step that took the time.

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::reported::Reported;
 use crate::model::Subject;
-use crate::observe::{Course, Level, Novelty, Observation, Source};
+use crate::observe::{Course, Level, Novelty, Observation, ObservedIn};
 use crate::wording::words::brief;
 
 /// A warning, a bad condition or a logged error that no finding explains.
@@ -26,15 +26,15 @@ pub fn list(observations: &[Observation], reported: &Reported) -> Vec<Unexplaine
         if observation.logged.is_some() { "logged error" } else { &observation.label }
     }
     let is_sign = |it: &&Observation| match it.source {
-        Source::Event | Source::Condition => it.stands(),
-        Source::Log | Source::Output => {
+        ObservedIn::Event | ObservedIn::Condition => it.stands(),
+        ObservedIn::Log | ObservedIn::Output => {
             it.status() != Some(404)
                 && it.course == Course::GoesOn
                 && it.level >= Level::Error
                 && it.count >= 3
                 && it.novelty != Novelty::Usual
         }
-        Source::Status => false,
+        ObservedIn::Status => false,
     };
     let signs = observations
         .iter()

@@ -8,7 +8,7 @@ use super::remainder::Remainder;
 use super::words;
 use crate::facts::Facts;
 use crate::model::{Code, Effect, Finding, Fix, PATIENCE, RECENT, Reason};
-use crate::observe::{Observation, Source};
+use crate::observe::{Observation, ObservedIn};
 use crate::wording::words::brief;
 
 pub const CODE: Code = Code {
@@ -42,24 +42,24 @@ pub fn check(Remainder { facts, observations, reported, .. }: &Remainder) -> Vec
 fn lasts(facts: &Facts, observation: &Observation) -> bool {
     let span = observation.span();
     match observation.source {
-        Source::Event if ADVICE.contains(&observation.label.as_str()) => false,
-        Source::Event if observation.pod.is_some_and(|pod| pod.is_ready()) => false,
+        ObservedIn::Event if ADVICE.contains(&observation.label.as_str()) => false,
+        ObservedIn::Event if observation.pod.is_some_and(|pod| pod.is_ready()) => false,
         // With no pod in view that works, the warning is why the text was pasted.
-        Source::Event if !facts.pastes.is_empty() && !facts.has_ready_pod() => true,
-        Source::Event => {
+        ObservedIn::Event if !facts.pastes.is_empty() && !facts.has_ready_pod() => true,
+        ObservedIn::Event => {
             let goes_on = facts.age(observation.last).is_none_or(|age| age < RECENT / 2);
             observation.count >= 5 && goes_on && span.is_none_or(|span| span >= PATIENCE)
         }
         // The rules judge the conditions of other kinds.
-        Source::Condition if observation.subject.kind != "Node" => false,
-        Source::Condition => facts.age(observation.first).is_none_or(|age| age >= PATIENCE),
-        Source::Log | Source::Output | Source::Status => false,
+        ObservedIn::Condition if observation.subject.kind != "Node" => false,
+        ObservedIn::Condition => facts.age(observation.first).is_none_or(|age| age >= PATIENCE),
+        ObservedIn::Log | ObservedIn::Output | ObservedIn::Status => false,
     }
 }
 
 fn finding(bad: &[&Observation]) -> Finding {
     let lead = bad[0];
-    let is_condition = lead.source == Source::Condition;
+    let is_condition = lead.source == ObservedIn::Condition;
     let predicate = match lead.count {
         _ if is_condition => format!("reports {}", lead.label),
         2.. => format!("keeps getting the warning {}", lead.label),

@@ -2,7 +2,7 @@
 //! stopped.
 
 use crate::model::{Code, Confidence, Finding, Severity, Subject, clock, kinds};
-use crate::observe::{Course, Observation, Source};
+use crate::observe::{Course, Observation, ObservedIn};
 use crate::rules::checks;
 use crate::wording::shell::{kubectl, no_longer_logged, not_logged, sh};
 use crate::wording::words::{brief, count};
@@ -17,9 +17,9 @@ pub fn unexplained(code: &'static Code, subject: &Subject, predicate: &str) -> F
 /// Adds its decisive line, how often it was seen, and its proof.
 pub fn quoting(finding: Finding, observation: &Observation) -> Finding {
     let label = match observation.source {
-        Source::Log | Source::Output => "log",
-        Source::Event => "event",
-        Source::Status | Source::Condition => "status",
+        ObservedIn::Log | ObservedIn::Output => "log",
+        ObservedIn::Event => "event",
+        ObservedIn::Status | ObservedIn::Condition => "status",
     };
     let message = match observation.logged {
         Some(_) => brief(&observation.message),
@@ -55,7 +55,7 @@ pub fn look(observation: &Observation) -> String {
     let object = observation.pod.map_or(observation.subject.clone(), |pod| pod.subject());
     let is_previous = observation.logged.is_some_and(|it| it.is_previous_run);
     match lines_of(observation, &object) {
-        Some(lines) if observation.source == Source::Output => format!("{lines} --since=-1h"),
+        Some(lines) if observation.source == ObservedIn::Output => format!("{lines} --since=-1h"),
         Some(lines) => format!("{lines} {}", if is_previous { "--previous" } else { "--tail=500" }),
         None if is_object(observation) => kubectl("describe", &object),
         None => "inquest collect -o bundle.tar.zst && inquest analyze bundle.tar.zst".into(),
@@ -64,19 +64,19 @@ pub fn look(observation: &Observation) -> String {
 
 /// The command that shows whether it has stopped. It fails if not.
 pub fn verify(observation: &Observation) -> String {
-    let since = if observation.source == Source::Output { "-1min" } else { "1m" };
+    let since = if observation.source == ObservedIn::Output { "-1min" } else { "1m" };
     let recent = lines_of(observation, &observation.subject).map(|lines| format!("{lines} --since={since}"));
     match (recent, observation.status()) {
         (Some(recent), Some(status @ 500..)) => not_logged(&recent, &format!(r#"-E '[ :=]"?{status}([ ,"}}]|$)'"#)),
         // A record's last line is its deepest cause.
         (Some(recent), _) => no_longer_logged(&recent, &observation.evidence[observation.evidence.len() - 1].quote),
         (None, _) => match (observation.source, observation.label.split_once('=')) {
-            (Source::Condition, Some((name, status))) => checks::condition(
+            (ObservedIn::Condition, Some((name, status))) => checks::condition(
                 &observation.subject,
                 &format!("{name}={}", if status == "True" { "False" } else { "True" }),
             ),
-            (Source::Event, _) => checks::no_new_event(observation.subject.namespace(), &observation.label),
-            (Source::Status, _) => checks::recovery(&observation.subject),
+            (ObservedIn::Event, _) => checks::no_new_event(observation.subject.namespace(), &observation.label),
+            (ObservedIn::Status, _) => checks::recovery(&observation.subject),
             _ => "kubectl get events -A --field-selector type=Warning".into(),
         },
     }
@@ -91,10 +91,10 @@ fn is_object(observation: &Observation) -> bool {
 fn lines_of(observation: &Observation, writer: &Subject) -> Option<String> {
     let label = &observation.label;
     match observation.source {
-        Source::Log if is_object(observation) && label.is_empty() => Some(checks::logs(writer)),
-        Source::Log if is_object(observation) => Some(format!("{} {}", checks::logs(writer), sh!("-c {}", label))),
-        Source::Output if writer.kind == "Node" && label.is_empty() => Some("journalctl --no-pager".into()),
-        Source::Output if writer.kind == "Node" => Some(sh!("journalctl --no-pager -t {}", label)),
+        ObservedIn::Log if is_object(observation) && label.is_empty() => Some(checks::logs(writer)),
+        ObservedIn::Log if is_object(observation) => Some(format!("{} {}", checks::logs(writer), sh!("-c {}", label))),
+        ObservedIn::Output if writer.kind == "Node" && label.is_empty() => Some("journalctl --no-pager".into()),
+        ObservedIn::Output if writer.kind == "Node" => Some(sh!("journalctl --no-pager -t {}", label)),
         _ => None,
     }
 }

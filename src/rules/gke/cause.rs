@@ -1,7 +1,7 @@
 //! Puts the cause that a GKE error names into words, with its remedies.
 
 use super::commands;
-use crate::facts::gke::{Failure, cores_per_node, regional_quota, sources};
+use crate::facts::gke::{GkeFailure, cores_per_node, regional_quota, sources};
 use crate::model::cloud::CloudPath;
 use crate::model::{Cluster, Finding, Fix, Reason};
 use crate::wording::shell::sh;
@@ -11,42 +11,42 @@ pub struct FailureCause<'a, 's> {
     cluster: &'a Cluster<'s>,
     place: &'a CloudPath,
     said: &'a str,
-    failure: Failure<'a>,
+    failure: GkeFailure<'a>,
 }
 
 impl<'a, 's> FailureCause<'a, 's> {
     pub fn new(cluster: &'a Cluster<'s>, place: &'a CloudPath, said: &'a str) -> Self {
-        Self { cluster, place, said, failure: Failure::of(said) }
+        Self { cluster, place, said, failure: GkeFailure::of(said) }
     }
 
     /// Whether the nodes that an upgrade adds are what there is no room for.
     pub fn is_lack_of_room(&self) -> bool {
-        matches!(self.failure, Failure::NoAddresses { .. } | Failure::Quota { .. })
+        matches!(self.failure, GkeFailure::NoAddresses { .. } | GkeFailure::Quota { .. })
     }
 
     /// The end of a summary.
     pub fn words(&self) -> String {
         match self.failure {
-            Failure::NoAddresses { range: Some(range) } => format!("{range} has no addresses left for new nodes"),
-            Failure::NoAddresses { range: None } => {
+            GkeFailure::NoAddresses { range: Some(range) } => format!("{range} has no addresses left for new nodes"),
+            GkeFailure::NoAddresses { range: None } => {
                 "the subnet or pod range has no addresses left for new nodes".into()
             }
-            Failure::Stockout => "the zone had no machines of this type to spare (a stockout)".into(),
-            Failure::Quota { metric: Some(metric), .. } => {
+            GkeFailure::Stockout => "the zone had no machines of this type to spare (a stockout)".into(),
+            GkeFailure::Quota { metric: Some(metric), .. } => {
                 format!("new nodes do not fit the {metric} quota of {}", self.scope())
             }
-            Failure::Quota { metric: None, .. } => "new nodes do not fit a quota".into(),
-            Failure::KmsKey if self.place.pool.is_empty() => "its Cloud KMS key could not be used".into(),
-            Failure::KmsKey => "its Cloud KMS key could not be used for the new boot disks".into(),
-            Failure::ServiceAccountDeleted => "GKE's service agent was deleted".into(),
-            Failure::Other if self.said.trim().is_empty() => "GKE gave no reason".into(),
-            Failure::Other => brief(self.said),
+            GkeFailure::Quota { metric: None, .. } => "new nodes do not fit a quota".into(),
+            GkeFailure::KmsKey if self.place.pool.is_empty() => "its Cloud KMS key could not be used".into(),
+            GkeFailure::KmsKey => "its Cloud KMS key could not be used for the new boot disks".into(),
+            GkeFailure::ServiceAccountDeleted => "GKE's service agent was deleted".into(),
+            GkeFailure::Other if self.said.trim().is_empty() => "GKE gave no reason".into(),
+            GkeFailure::Other => brief(self.said),
         }
     }
 
     fn scope(&self) -> String {
         match (&self.failure, self.place.region()) {
-            (Failure::Quota { is_project_wide: true, .. }, _) => "the project".into(),
+            (GkeFailure::Quota { is_project_wide: true, .. }, _) => "the project".into(),
             (_, "") => "its region".into(),
             (_, region) => format!("region {region}"),
         }
@@ -56,15 +56,15 @@ impl<'a, 's> FailureCause<'a, 's> {
     pub fn add_to(&self, finding: Finding) -> Finding {
         let (cluster, place) = (self.cluster, self.place);
         let (reason, finding) = match self.failure {
-            Failure::NoAddresses { range } => {
+            GkeFailure::NoAddresses { range } => {
                 (Reason::SubnetFull, finding.value("range", range).fixes(self.more_addresses(range)))
             }
-            Failure::Stockout => {
+            GkeFailure::Stockout => {
                 let text =
                     "Try later, reserve the capacity, or use another zone or machine type; more quota does not help";
                 (Reason::Stockout, finding.fix(Fix::advice(text)))
             }
-            Failure::Quota { metric, is_project_wide } => {
+            GkeFailure::Quota { metric, is_project_wide } => {
                 let known =
                     metric.filter(|_| !is_project_wide).and_then(|metric| regional_quota(cluster, place, metric));
                 let figures = known.as_ref().map(|(quota, _)| {
@@ -77,7 +77,7 @@ impl<'a, 's> FailureCause<'a, 's> {
                     finding.value("quota", metric).details("quota", figures).cite_all(known.map(|(_, proof)| proof));
                 (Reason::CloudQuota, finding.fix(Fix::advice(raise)))
             }
-            Failure::KmsKey => {
+            GkeFailure::KmsKey => {
                 let key = sources::pool(cluster, place).map_or("", |pool| &pool.config.boot_disk_kms_key);
                 let agent = if place.pool.is_empty() { "GKE" } else { "Compute Engine" };
                 let text = format!(
@@ -89,11 +89,11 @@ impl<'a, 's> FailureCause<'a, 's> {
                     finding.fix(Fix::run(text, format!("gcloud kms keys versions list {}", commands::key(key)))),
                 )
             }
-            Failure::ServiceAccountDeleted => {
+            GkeFailure::ServiceAccountDeleted => {
                 let text = "Restore the service agent, and give it roles/container.serviceAgent";
                 (Reason::CloudPermission, finding.fix(Fix::advice(text)))
             }
-            Failure::Other => return finding.fix(Fix::advice("Remove the cause that GKE names")),
+            GkeFailure::Other => return finding.fix(Fix::advice("Remove the cause that GKE names")),
         };
         finding.reason(reason)
     }

@@ -16,13 +16,13 @@ pub const CODE: Code = Code {
 };
 
 #[derive(Clone, Copy)]
-enum Flaw {
+enum SettingsFlaw {
     Percentage,
     SurgeWithBlueGreen,
     BlueGreenWithSurge,
 }
 
-impl Flaw {
+impl SettingsFlaw {
     /// What is wrong, the remedy, and the phrases by which errors show it.
     fn words(self) -> (&'static str, &'static str, &'static [&'static str]) {
         match self {
@@ -47,7 +47,7 @@ impl Flaw {
 
 pub fn check(cluster: &Cluster, upgrades: &[Upgrade], refusals: &[RefusedCall]) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for flaw in [Flaw::Percentage, Flaw::SurgeWithBlueGreen, Flaw::BlueGreenWithSurge] {
+    for flaw in [SettingsFlaw::Percentage, SettingsFlaw::SurgeWithBlueGreen, SettingsFlaw::BlueGreenWithSurge] {
         let (wrong, remedy, phrases) = flaw.words();
         let refused = findings::refusals_saying(refusals, phrases).into_iter();
         findings
@@ -70,14 +70,14 @@ pub fn check(cluster: &Cluster, upgrades: &[Upgrade], refusals: &[RefusedCall]) 
     findings
 }
 
-fn in_pool(pool: &Sourced<NodePool>) -> Option<(Flaw, Evidence)> {
+fn in_pool(pool: &Sourced<NodePool>) -> Option<(SettingsFlaw, Evidence)> {
     let share = pool.upgrade_settings.blue_green_settings.standard_rollout_policy.batch_percentage;
     (share > 1.0).then(|| {
-        (Flaw::Percentage, pool.cite("upgradeSettings.blueGreenSettings.standardRolloutPolicy.batchPercentage"))
+        (SettingsFlaw::Percentage, pool.cite("upgradeSettings.blueGreenSettings.standardRolloutPolicy.batchPercentage"))
     })
 }
 
-fn in_plan(pool: &PlannedPool, live: Option<&Sourced<NodePool>>) -> Option<(Flaw, Evidence)> {
+fn in_plan(pool: &PlannedPool, live: Option<&Sourced<NodePool>>) -> Option<(SettingsFlaw, Evidence)> {
     // A text plan hides a strategy that does not change.
     let planned = pool.attributes.get("upgrade_settings[0].strategy").map(|strategy| strategy.after.as_str());
     let strategy = planned.or(live.map(|live| live.upgrade_settings.strategy.as_str()))?;
@@ -87,10 +87,10 @@ fn in_plan(pool: &PlannedPool, live: Option<&Sourced<NodePool>>) -> Option<(Flaw
     newly_set.find_map(|(path, set)| {
         let flaw = match (strategy, path) {
             _ if path.ends_with("batch_percentage") && set.after.parse().is_ok_and(|share: f64| share > 1.0) => {
-                Flaw::Percentage
+                SettingsFlaw::Percentage
             }
-            ("BLUE_GREEN", "max_surge" | "max_unavailable") => Flaw::SurgeWithBlueGreen,
-            ("SURGE", _) if path.starts_with("blue_green_settings") => Flaw::BlueGreenWithSurge,
+            ("BLUE_GREEN", "max_surge" | "max_unavailable") => SettingsFlaw::SurgeWithBlueGreen,
+            ("SURGE", _) if path.starts_with("blue_green_settings") => SettingsFlaw::BlueGreenWithSurge,
             _ => return None,
         };
         Some((flaw, set.evidence.clone()))

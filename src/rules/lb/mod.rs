@@ -28,7 +28,7 @@ mod provisioning;
 mod unshown;
 
 use super::{Verdict, each};
-use crate::facts::lb::{self, Context, LbService, wants_address};
+use crate::facts::lb::{self, LbContext, LbService, wants_address};
 use crate::model::{Cluster, Code};
 
 pub const CODES: &[&Code] = &[
@@ -63,7 +63,7 @@ pub fn check(cluster: &Cluster, verdict: &mut Verdict) {
     if !cluster.services.iter().any(|service| wants_address(service)) {
         return;
     }
-    let context = Context::new(cluster);
+    let context = LbContext::new(cluster);
     let controllers = lb::detect(&context);
     let rules: Vec<_> = controllers.iter().map(|controller| platform::rules_of(&context, controller)).collect();
     let checked = each(&context.services, |service, verdict| {

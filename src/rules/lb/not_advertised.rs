@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::findings::{self, apply};
-use super::pool::Pool;
+use super::pool::AddressPool;
 use crate::model::{Code, Effect, Evidence, Finding, Fix, Reason};
 
 pub const CODE: Code = Code {
@@ -19,7 +19,7 @@ pub const CODE: Code = Code {
 };
 
 /// `misses` are the advertisements that exist, each with why it does not apply.
-pub fn root(pool: &Pool, by: &str, misses: Vec<(String, Evidence)>, advertisement: Value) -> Finding {
+pub fn root(pool: &AddressPool, by: &str, misses: Vec<(String, Evidence)>, advertisement: Value) -> Finding {
     let (reasons, proof): (Vec<_>, Vec<_>) = misses.into_iter().take(5).unzip();
     let text = "Announce it on the nodes' own network. If clients are routed to you by BGP, set up a peer and a BGP \
                 advertisement instead";

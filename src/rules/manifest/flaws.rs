@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::changes::join;
 use crate::model::label_syntax::{key_fault, value_fault};
 
-pub struct Flaw {
+pub struct LabelFlaw {
     pub field: String,
     /// A clause that names the field.
     pub problem: String,
@@ -16,7 +16,7 @@ pub struct Flaw {
 pub struct Flaws<'a> {
     /// By field, the unquoted scalars that kubectl's YAML does not read as strings.
     non_strings: HashMap<&'a str, &'a str>,
-    pub found: Vec<Flaw>,
+    pub found: Vec<LabelFlaw>,
 }
 
 const OPERATORS: [&str; 4] = ["In", "NotIn", "Exists", "DoesNotExist"];
@@ -28,7 +28,7 @@ impl<'a> Flaws<'a> {
     }
 
     pub fn add(&mut self, field: &str, problem: String, advice: impl Into<String>) {
-        self.found.push(Flaw { field: field.into(), problem, advice: advice.into() });
+        self.found.push(LabelFlaw { field: field.into(), problem, advice: advice.into() });
     }
 
     /// A map of labels: an object's own, or a selector that is a plain map.

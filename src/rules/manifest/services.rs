@@ -33,7 +33,7 @@ pub fn check(outcome: &Preview, after: &Cluster, refusals: &[Finding]) -> Vec<Fi
         let refused = intended.get(&(service.namespace(), label)).into_iter().flatten().filter(|workload| {
             workload.spec.selector.as_ref().is_some_and(|it| service.spec.selector.within(&it.match_labels))
         });
-        let finding = Plan::new(outcome, after, service)?.check()?;
+        let finding = ServiceChange::new(outcome, after, service)?.check()?;
         Some(finding.because_of(refused.map(|it| it.subject()), &[Effect::Refused]))
     };
     judged.filter_map(check_one).collect()
@@ -63,7 +63,7 @@ pub fn without_selector(outcome: &Preview, after: &Cluster) -> Vec<Finding> {
 }
 
 /// One Service, before and after.
-struct Plan<'c, 'b, 'a> {
+struct ServiceChange<'c, 'b, 'a> {
     outcome: &'c Preview<'c, 'b>,
     after: &'c Cluster<'a>,
     service: &'c Found<Service>,
@@ -72,7 +72,7 @@ struct Plan<'c, 'b, 'a> {
     is_written: bool,
 }
 
-impl<'c, 'b, 'a> Plan<'c, 'b, 'a> {
+impl<'c, 'b, 'a> ServiceChange<'c, 'b, 'a> {
     /// None for a Service that the manifests do not touch.
     fn new(outcome: &'c Preview<'c, 'b>, after: &'c Cluster<'a>, service: &'c Found<Service>) -> Option<Self> {
         let before = outcome.before;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use itertools::Itertools;
 
-use super::scene::Scene;
+use super::scene::MetricScene;
 use crate::facts::Facts;
 use crate::facts::metrics::alerts::{Firing, firings};
 use crate::model::{Code, Confidence, Detail, Effect, Finding, Fix, RECENT, Severity, Subject, clock};
@@ -38,7 +38,7 @@ pub fn check(facts: &Facts, findings: &mut [Finding]) -> Vec<Finding> {
     }
     let problems = findings.iter().enumerate().rev().filter(|(_, it)| it.is_problem());
     let problems: HashMap<Subject, usize> = problems.map(|(place, it)| (it.subject.clone(), place)).collect();
-    let mut groups = BTreeMap::<_, Group>::new();
+    let mut groups = BTreeMap::<_, AlertGroup>::new();
     for alert in firing {
         let group = groups.entry((alert.name, alert.subject.namespace.clone())).or_default();
         match problems.get(&alert.subject) {
@@ -53,7 +53,7 @@ pub fn check(facts: &Facts, findings: &mut [Finding]) -> Vec<Finding> {
 }
 
 #[derive(Default)]
-struct Group<'a> {
+struct AlertGroup<'a> {
     /// The subjects that have a finding.
     explained: Vec<Subject>,
     /// The alerts that support no finding, the earliest first.
@@ -71,7 +71,7 @@ fn support(finding: &mut Finding, alert: &Firing) {
     }
 }
 
-fn finding(facts: &Facts, group: Group) -> Option<Finding> {
+fn finding(facts: &Facts, group: AlertGroup) -> Option<Finding> {
     let first = group.open.iter().find(|it| !it.is_slight()).or(group.open.first())?;
     let (name, subject) = (first.name, &first.subject);
     let others = group.open.iter().map(|it| &it.subject).filter(|other| *other != subject).unique().collect_vec();
@@ -94,7 +94,9 @@ fn finding(facts: &Facts, group: Group) -> Option<Finding> {
             .related(others.into_iter().cloned())
             .since(first.began.map(|began| began.time))
             .cite_all(group.open.iter().take(CITED).map(|alert| alert.evidence.clone()))
-            .fixes(Scene::is_object(subject).then(|| Fix::run("Look at its subject", kubectl("describe", subject))))
+            .fixes(
+                MetricScene::is_object(subject).then(|| Fix::run("Look at its subject", kubectl("describe", subject))),
+            )
             .fix(Fix::advice(advice))
             .verify(sh!("amtool --alertmanager.url=FILL_IN_URL alert query {}", format!("alertname={name}")))
             .perhaps_because_of(group.explained.iter().unique().cloned(), ANY_FAULT);

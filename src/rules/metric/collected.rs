@@ -5,7 +5,7 @@ use itertools::Itertools;
 use serde_json::Value;
 
 /// A program that counts requests.
-struct Source {
+struct RequestCounter {
     /// A label that only its series have. The histograms of applications cannot be told apart.
     mark: Option<&'static str>,
     histogram: &'static str,
@@ -14,7 +14,7 @@ struct Source {
 }
 
 #[rustfmt::skip]
-const SOURCES: [Source; 7] = [
+const SOURCES: [RequestCounter; 7] = [
     source(Some("reporter"), "istio_request_duration_milliseconds", "istio_requests_total", r#"response_code=~"5..""#),
     source(Some("direction"), "response_latency_ms", "response_total", r#"classification="failure""#),
     source(Some("ingress"), "nginx_ingress_controller_request_duration_seconds", "nginx_ingress_controller_requests", r#"status=~"5..""#),
@@ -29,8 +29,8 @@ const fn source(
     histogram: &'static str,
     counter: &'static str,
     failure: &'static str,
-) -> Source {
-    Source { mark, histogram, counter, failure }
+) -> RequestCounter {
+    RequestCounter { mark, histogram, counter, failure }
 }
 
 /// None for a name that is not the collector's. `matchers` are the series' labels, as PromQL.
@@ -41,11 +41,12 @@ pub fn query(name: &str, labels: &Value, matchers: &str) -> Option<String> {
     let sum = |metric: &str| format!("sum({})", rate_of(metric, ""));
     let mark = SOURCES.iter().filter_map(|source| source.mark).find(|mark| labels[*mark].is_string());
     let sources = SOURCES.iter().filter(|source| source.mark == mark);
-    let latency = |Source { histogram, .. }: &Source| {
+    let latency = |RequestCounter { histogram, .. }: &RequestCounter| {
         let to_seconds = if histogram.ends_with("_seconds") { "" } else { "/1000" };
         format!("{}/{}{to_seconds}", sum(&format!("{histogram}_sum")), sum(&format!("{histogram}_count")))
     };
-    let errors = |it: &Source| format!("(sum({}) or vector(0))/{}", rate_of(it.counter, it.failure), sum(it.counter));
+    let errors =
+        |it: &RequestCounter| format!("(sum({}) or vector(0))/{}", rate_of(it.counter, it.failure), sum(it.counter));
     Some(match name {
         "container:cpu_usage_seconds:rate" => rate_of("container_cpu_usage_seconds_total", ""),
         "container:cpu_cfs_throttled:ratio" => {

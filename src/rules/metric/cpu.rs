@@ -1,6 +1,6 @@
 //! A workload or a node has run short of CPU, by itself or through more traffic.
 
-use super::scene::Scene;
+use super::scene::MetricScene;
 use super::{verify, words};
 use crate::facts::metrics::{Measure, Shift, Shifted, Signal};
 use crate::model::{Code, Effect, Event, Finding, Fix, Found, RECENT, Reason, Subject, is_workload};
@@ -31,14 +31,14 @@ const NEARLY_ALL: f64 = 0.8;
 /// A rise by this many cores is large.
 const LARGE_RISE: f64 = 0.25;
 
-pub fn check(scene: &Scene) -> Vec<Finding> {
+pub fn check(scene: &MetricScene) -> Vec<Finding> {
     scene
         .owners()
         .filter_map(|owner| if is_machine(owner) { of_node(scene, owner) } else { of_workload(scene, owner) })
         .collect()
 }
 
-fn of_workload(scene: &Scene, owner: &Subject) -> Option<Finding> {
+fn of_workload(scene: &MetricScene, owner: &Subject) -> Option<Finding> {
     let (usage, throttling) = (scene.shifted(owner, Measure::Cpu), scene.shifted(owner, Measure::Throttling));
     let limit = usage.and_then(|usage| scene.limit(usage.signal));
     let is_short = |Shifted { shift, .. }: &Shifted| match limit {
@@ -82,7 +82,7 @@ fn is_machine(owner: &Subject) -> bool {
     matches!(&*owner.kind, "Node" | "Host")
 }
 
-fn of_node(scene: &Scene, node: &Subject) -> Option<Finding> {
+fn of_node(scene: &MetricScene, node: &Subject) -> Option<Finding> {
     let usage = scene.shifted(node, Measure::Cpu)?;
     if usage.shift.during.value < NEARLY_ALL * scene.limit(usage.signal)? {
         return None;
@@ -98,7 +98,7 @@ fn of_node(scene: &Scene, node: &Subject) -> Option<Finding> {
 }
 
 /// The use of CPU on a node that rose the most at the same time.
-fn greediest<'m, 'a>(scene: &'m Scene<'_, 'a>, node: &Subject, shift: &Shift) -> Option<Shifted<'m, 'a>> {
+fn greediest<'m, 'a>(scene: &'m MetricScene<'_, 'a>, node: &Subject, shift: &Shift) -> Option<Shifted<'m, 'a>> {
     let all = scene.owners().flat_map(|owner| scene.metrics.shifts(owner, Measure::Cpu));
     let here = all
         .filter(|it| it.signal.node == Some(&node.name) && it.shift.overlaps(shift) && it.shift.rise() >= LARGE_RISE);
@@ -106,7 +106,7 @@ fn greediest<'m, 'a>(scene: &'m Scene<'_, 'a>, node: &Subject, shift: &Shift) ->
 }
 
 /// Adds the reason and the fixes, and takes probes that time out as its symptom.
-pub fn advised(scene: &Scene, finding: Finding, signal: &Signal, has_limit: bool) -> Finding {
+pub fn advised(scene: &MetricScene, finding: Finding, signal: &Signal, has_limit: bool) -> Finding {
     let owner = finding.subject.clone();
     let part = if is_machine(&owner) { "pod" } else { "container" };
     let mut finding = finding

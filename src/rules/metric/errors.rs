@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::full::Level;
+use super::full::LatestLevel;
 use super::origin::{self, Calls};
-use super::scene::Scene;
+use super::scene::MetricScene;
 use super::words;
 use crate::facts::metrics::{Measure, Shifted};
 use crate::model::{Code, Effect, Finding, Fix, Subject};
@@ -22,7 +22,7 @@ pub const CODE: Code = Code {
     advice: "Read the log of the deepest workload whose requests fail.",
 };
 
-pub fn check(scene: &Scene, calls: &Calls) -> Vec<Finding> {
+pub fn check(scene: &MetricScene, calls: &Calls) -> Vec<Finding> {
     let failing = scene.owners().filter_map(|owner| failures(scene, owner)).collect_vec();
     let owners = failing.iter().map(|it| &it.signal.owner).collect_vec();
     let deepest =
@@ -45,8 +45,8 @@ pub fn check(scene: &Scene, calls: &Calls) -> Vec<Finding> {
     of_workloads.chain(steady).chain(node.as_ref().and_then(|node| of_node(scene, node, &deepest))).collect()
 }
 
-fn steadily_failing(scene: &Scene, owner: &Subject) -> Option<Finding> {
-    let mut finding = Level::of_errors(scene, owner)?
+fn steadily_failing(scene: &MetricScene, owner: &Subject) -> Option<Finding> {
+    let mut finding = LatestLevel::of_errors(scene, owner)?
         .finding(scene, &CODE, "failing many requests")
         .detail("unknown", "when it began: the series shows no calm time before it")
         .fix(words::read_log("Read why they fail", owner))
@@ -56,7 +56,7 @@ fn steadily_failing(scene: &Scene, owner: &Subject) -> Option<Finding> {
 }
 
 /// As a share of the whole workload's requests, where a series gives that.
-fn failures<'m, 'a>(scene: &'m Scene<'_, 'a>, owner: &Subject) -> Option<Shifted<'m, 'a>> {
+fn failures<'m, 'a>(scene: &'m MetricScene<'_, 'a>, owner: &Subject) -> Option<Shifted<'m, 'a>> {
     let Some(worst) = scene.shifted(owner, Measure::ErrorShare) else {
         let keeps_pace = |errors: &Shifted| {
             scene
@@ -70,7 +70,7 @@ fn failures<'m, 'a>(scene: &'m Scene<'_, 'a>, owner: &Subject) -> Option<Shifted
     Some(whole.find(|it| worst.signal.single_pod().is_some() && it.shift.overlaps(&worst.shift)).unwrap_or(worst))
 }
 
-fn of_node(scene: &Scene, node: &Subject, failing: &[&Subject]) -> Option<Finding> {
+fn of_node(scene: &MetricScene, node: &Subject, failing: &[&Subject]) -> Option<Finding> {
     let first = scene.shifted(failing.first()?, Measure::ErrorShare)?;
     let names = some(failing.iter().map(|it| &it.name));
     let predicate =

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::scene::Scene;
+use super::scene::MetricScene;
 use super::verify;
-use super::words::{self, Shown};
+use super::words::{self, SeriesProof};
 use crate::facts::metrics::{Growth, Measure, Signal};
 use crate::facts::volumes::claim_names;
 use crate::model::{Code, Confidence, Effect, Finding, Fix, Reason, Severity, Subject, clock, in_namespace};
@@ -36,24 +36,24 @@ const LEAST_GROWTH: f64 = 0.05;
 /// From this share on, writes fail.
 const FULL: f64 = 0.99;
 
-pub fn check(scene: &Scene) -> Vec<Finding> {
+pub fn check(scene: &MetricScene) -> Vec<Finding> {
     scene.owners().flat_map(|owner| memory(scene, owner).into_iter().chain(volume(scene, owner))).collect()
 }
 
-fn memory(scene: &Scene, owner: &Subject) -> Option<Finding> {
+fn memory(scene: &MetricScene, owner: &Subject) -> Option<Finding> {
     let finding = Filling::soonest(scene, owner, Measure::Memory)?.finding(scene, &MEMORY, "memory");
     let text = "Find the container that grows, and take a heap profile before it is killed";
     Some(finding.fix(Fix::run(text, verify::top(owner, "memory"))))
 }
 
-fn volume(scene: &Scene, owner: &Subject) -> Option<Finding> {
+fn volume(scene: &MetricScene, owner: &Subject) -> Option<Finding> {
     let of = |measure, what| Some((Filling::soonest(scene, owner, measure)?, what));
     let (filling, what) = of(Measure::Disk, "space").or_else(|| of(Measure::Inodes, "inodes"))?;
     Some(on_disk(scene, filling.finding(scene, &VOLUME, what).reason(Reason::DiskFull), filling.share()))
 }
 
 /// Adds the way out of a full disk, and the workloads that fail if it is a claim's.
-pub fn on_disk(scene: &Scene, finding: Finding, share: f64) -> Finding {
+pub fn on_disk(scene: &MetricScene, finding: Finding, share: f64) -> Finding {
     let owner = finding.subject.clone();
     if owner.kind != "PersistentVolumeClaim" {
         let look =
@@ -79,7 +79,7 @@ struct Filling<'m, 'a> {
 }
 
 impl<'m, 'a> Filling<'m, 'a> {
-    fn soonest(scene: &'m Scene<'_, 'a>, owner: &Subject, measure: Measure) -> Option<Self> {
+    fn soonest(scene: &'m MetricScene<'_, 'a>, owner: &Subject, measure: Measure) -> Option<Self> {
         let ranges = scene.metrics.of(owner, measure).filter(|it| it.samples.len() > 1 && scene.metrics.is_current(it));
         let growing = ranges.filter_map(|signal| {
             let limit =
@@ -103,7 +103,7 @@ impl<'m, 'a> Filling<'m, 'a> {
         (self.limit - self.growth.last.value).max(0.0) / self.growth.per_second
     }
 
-    fn finding(&self, scene: &Scene, code: &'static Code, what: &str) -> Finding {
+    fn finding(&self, scene: &MetricScene, code: &'static Code, what: &str) -> Finding {
         let Self { signal, growth, limit } = *self;
         let [first, last, all] = [growth.first.value, growth.last.value, limit].map(|it| words::amount(signal, it));
         let values =
@@ -115,7 +115,7 @@ impl<'m, 'a> Filling<'m, 'a> {
         };
         let summary = format!("{} is running out of {what}: its use grew {values}{place}, and {outlook}", signal.owner);
         let finding = Finding::new(code, Severity::Warning, signal.owner.clone(), summary);
-        let shown = Shown {
+        let shown = SeriesProof {
             values,
             times: [growth.first.time, growth.last.time],
             trouble: (growth.first.time, growth.last.time),

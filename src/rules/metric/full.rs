@@ -1,7 +1,7 @@
 //! A use stands at its limit. One sample can show that, where a shift needs a "before".
 
-use super::scene::Scene;
-use super::words::{self, Shown};
+use super::scene::MetricScene;
+use super::words::{self, SeriesProof};
 use super::{cpu, filling, verify};
 use crate::facts::metrics::{Measure, STALE, Signal, median_between};
 use crate::model::{Code, Confidence, Effect, Finding, Fix, Reason, Severity, Subject};
@@ -31,16 +31,16 @@ const MANY_FAIL: f64 = 0.2;
 
 /// A signal's latest level, beside its limit.
 #[derive(Clone, Copy)]
-pub struct Level<'m, 'a> {
+pub struct LatestLevel<'m, 'a> {
     pub signal: &'m Signal<'a>,
     time: f64,
     value: f64,
     limit: f64,
 }
 
-impl<'m, 'a> Level<'m, 'a> {
+impl<'m, 'a> LatestLevel<'m, 'a> {
     /// The fullest of an owner's signals, if it is at `least` of its limit.
-    fn highest(scene: &'m Scene<'_, 'a>, owner: &Subject, measure: Measure, least: f64) -> Option<Self> {
+    fn highest(scene: &'m MetricScene<'_, 'a>, owner: &Subject, measure: Measure, least: f64) -> Option<Self> {
         let levels = scene.metrics.of(owner, measure).filter(|it| scene.metrics.is_current(it)).filter_map(|signal| {
             let last = *signal.samples.last()?;
             let value = last.value.min(median_between(&signal.samples, last.time - STALE, last.time)?);
@@ -53,14 +53,14 @@ impl<'m, 'a> Level<'m, 'a> {
     }
 
     /// Of a workload or a node that is short of CPU. A Job is meant to use all that it has.
-    pub fn of_cpu(scene: &'m Scene<'_, 'a>, owner: &Subject) -> Option<Self> {
+    pub fn of_cpu(scene: &'m MetricScene<'_, 'a>, owner: &Subject) -> Option<Self> {
         let throttling = || Self::highest(scene, owner, Measure::Throttling, MOSTLY_HELD);
         let level = Self::highest(scene, owner, Measure::Cpu, NEARLY_ALL).or_else(throttling)?;
         (!matches!(&*owner.kind, "Job" | "CronJob") && !scene.is_starting(level.signal, level.time)).then_some(level)
     }
 
     /// Of a workload that fails many requests, and has done so for too long to show a shift.
-    pub fn of_errors(scene: &'m Scene<'_, 'a>, owner: &Subject) -> Option<Self> {
+    pub fn of_errors(scene: &'m MetricScene<'_, 'a>, owner: &Subject) -> Option<Self> {
         Self::highest(scene, owner, Measure::ErrorShare, MANY_FAIL).filter(|it| it.signal.samples.len() >= 5)
     }
 
@@ -72,7 +72,7 @@ impl<'m, 'a> Level<'m, 'a> {
         self.value / self.limit
     }
 
-    pub fn finding(&self, scene: &Scene, code: &'static Code, predicate: &str) -> Finding {
+    pub fn finding(&self, scene: &MetricScene, code: &'static Code, predicate: &str) -> Finding {
         let signal = self.signal;
         let (value, share) = (words::amount(signal, self.value), (self.share() * 100.0).floor());
         let values = match signal.measure {
@@ -84,8 +84,12 @@ impl<'m, 'a> Level<'m, 'a> {
         let place = signal.mount().map_or_else(|| words::extent(scene, signal), |mount| format!(" on {mount}"));
         let summary = format!("{} is {predicate}: {values}{place}", signal.owner);
         let doubt = self.is_one_sample().then(|| "one sample, which does not show how long it has been so".to_owned());
-        let shown =
-            Shown { values, times: [self.time; 2], trouble: (self.time - STALE, self.time), limit: Some(self.limit) };
+        let shown = SeriesProof {
+            values,
+            times: [self.time; 2],
+            trouble: (self.time - STALE, self.time),
+            limit: Some(self.limit),
+        };
         words::drawing(Finding::new(code, Severity::Warning, signal.owner.clone(), summary), signal, shown)
             .details("seen", doubt)
             .value("series", signal.series.title())
@@ -95,7 +99,7 @@ impl<'m, 'a> Level<'m, 'a> {
 }
 
 /// Gives findings only where `is_told` says that no other code covers the owner's resource.
-pub fn check(scene: &Scene, is_told: impl Fn(&Subject, &[&Code]) -> bool) -> Vec<Finding> {
+pub fn check(scene: &MetricScene, is_told: impl Fn(&Subject, &[&Code]) -> bool) -> Vec<Finding> {
     let of_owner = |owner| {
         let cpu = (!is_told(owner, &[&cpu::SATURATED, &cpu::TRAFFIC])).then(|| of_cpu(scene, owner));
         let memory = (!is_told(owner, &[&filling::MEMORY])).then(|| of_memory(scene, owner));
@@ -105,8 +109,8 @@ pub fn check(scene: &Scene, is_told: impl Fn(&Subject, &[&Code]) -> bool) -> Vec
     scene.owners().flat_map(of_owner).collect()
 }
 
-fn of_cpu(scene: &Scene, owner: &Subject) -> Option<Finding> {
-    let level = Level::of_cpu(scene, owner)?;
+fn of_cpu(scene: &MetricScene, owner: &Subject) -> Option<Finding> {
+    let level = LatestLevel::of_cpu(scene, owner)?;
     let finding = level.finding(scene, &cpu::SATURATED, "short of CPU").confidence(Confidence::Possible);
     let mut finding = cpu::advised(scene, finding, level.signal, true);
     // By itself it does not show that anything suffers, so it stands behind what does.
@@ -114,8 +118,8 @@ fn of_cpu(scene: &Scene, owner: &Subject) -> Option<Finding> {
     Some(finding)
 }
 
-fn of_memory(scene: &Scene, owner: &Subject) -> Option<Finding> {
-    let level = Level::highest(scene, owner, Measure::Memory, NEARLY_ALL)?;
+fn of_memory(scene: &MetricScene, owner: &Subject) -> Option<Finding> {
+    let level = LatestLevel::highest(scene, owner, Measure::Memory, NEARLY_ALL)?;
     let mut finding = level
         .finding(scene, &MEMORY, "nearly out of memory")
         .confidence(Confidence::Possible)
@@ -126,8 +130,8 @@ fn of_memory(scene: &Scene, owner: &Subject) -> Option<Finding> {
     Some(finding)
 }
 
-fn of_disk(scene: &Scene, owner: &Subject) -> Option<Finding> {
-    let of = |measure, predicate| Some((Level::highest(scene, owner, measure, NEARLY_ALL)?, predicate));
+fn of_disk(scene: &MetricScene, owner: &Subject) -> Option<Finding> {
+    let of = |measure, predicate| Some((LatestLevel::highest(scene, owner, measure, NEARLY_ALL)?, predicate));
     let (level, predicate) =
         of(Measure::Disk, "nearly full").or_else(|| of(Measure::Inodes, "nearly out of inodes"))?;
     Some(filling::on_disk(scene, level.finding(scene, &VOLUME, predicate).reason(Reason::DiskFull), level.share()))

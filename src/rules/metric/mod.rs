@@ -21,7 +21,7 @@ mod words;
 use foldhash::HashSet;
 
 use self::origin::Calls;
-use self::scene::Scene;
+use self::scene::MetricScene;
 use crate::facts::Facts;
 use crate::facts::metrics::Metrics;
 use crate::model::{Code, Finding, State};
@@ -58,7 +58,7 @@ pub fn check<'a>(facts: &Facts<'a>, observations: &[Observation<'a>], verdict: &
     if facts.series.is_empty() {
         return Later::default();
     }
-    let scene = Scene { facts, graph: Graph::new(facts, observations), metrics: Metrics::read(facts) };
+    let scene = MetricScene { facts, graph: Graph::new(facts, observations), metrics: Metrics::read(facts) };
     let calls = Calls::new(&scene);
     let mut located = cpu::check(&scene);
     located.extend(packet_loss::check(&scene));

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
-use super::scene::Scene;
+use super::scene::MetricScene;
 use crate::facts::metrics::{Measure, Shifted, Signal};
 use crate::model::{Str, Subject};
 
@@ -30,7 +30,7 @@ pub struct Slow<'m, 'a> {
 }
 
 impl<'m, 'a> Slow<'m, 'a> {
-    pub fn of(scene: &'m Scene<'_, 'a>, subject: &'m Subject) -> Option<Self> {
+    pub fn of(scene: &'m MetricScene<'_, 'a>, subject: &'m Subject) -> Option<Self> {
         let worst = scene.shifted(subject, Measure::Latency)?;
         let (mut start, mut factors) = (worst.shift.start, BTreeMap::new());
         for signal in scene.metrics.of(subject, Measure::Latency) {
@@ -56,7 +56,7 @@ impl<'m, 'a> Slow<'m, 'a> {
     }
 
     /// Whether a dependency gets enough requests to be behind this one's delay. True where that is not known.
-    pub fn calls_often(&self, scene: &Scene, callee: &Subject) -> bool {
+    pub fn calls_often(&self, scene: &MetricScene, callee: &Subject) -> bool {
         let rates = |subject| scene.metrics.traffic(subject, &self.worst.shift);
         let Some((own, theirs)) = rates(self.subject).zip(rates(callee)) else { return true };
         // A series of one pod, path or caller does not speak for all the requests.
@@ -75,7 +75,7 @@ impl<'m, 'a> Slow<'m, 'a> {
 pub struct Calls(BTreeMap<Subject, BTreeSet<Subject>>);
 
 impl Calls {
-    pub fn new(scene: &Scene) -> Self {
+    pub fn new(scene: &MetricScene) -> Self {
         let mut calls = BTreeMap::<Subject, BTreeSet<Subject>>::new();
         let is_troubled = |it: &Signal| it.shift.is_some() && it.measure != Measure::Cpu;
         if !scene.metrics.signals.values().flatten().any(is_troubled) {
@@ -102,13 +102,18 @@ impl Calls {
     }
 }
 
-fn is_timed(scene: &Scene, subject: &Subject) -> bool {
+fn is_timed(scene: &MetricScene, subject: &Subject) -> bool {
     scene.metrics.is_measured(subject, Measure::Latency)
 }
 
 /// The dependencies that could delay all of `ends` without showing it themselves, the likeliest first: none of their
 /// callers is fast. One that calls others would see its own network's delay, and a busier one reaches more requests.
-pub fn silent_dependencies(scene: &Scene, calls: &Calls, ends: &[&Slow], slow: &BTreeSet<&Subject>) -> Vec<Subject> {
+pub fn silent_dependencies(
+    scene: &MetricScene,
+    calls: &Calls,
+    ends: &[&Slow],
+    slow: &BTreeSet<&Subject>,
+) -> Vec<Subject> {
     let Some(first) = ends.first() else { return Vec::new() };
     let is_shared = |callee: &&Subject| {
         ends.iter().all(|it| calls.callees(it.subject).contains(callee) && it.calls_often(scene, callee))
@@ -130,7 +135,7 @@ pub fn silent_dependencies(scene: &Scene, calls: &Calls, ends: &[&Slow], slow: &
 }
 
 /// Whether the series tell the first of several silent dependencies from the second.
-pub fn stands_out(scene: &Scene, suspects: &[Subject], end: &Slow) -> bool {
+pub fn stands_out(scene: &MetricScene, suspects: &[Subject], end: &Slow) -> bool {
     let is_counted = |it: &Subject| scene.metrics.traffic(it, &end.worst.shift).is_some();
     suspects.len() == 1 || suspects.iter().all(is_counted)
 }
@@ -141,14 +146,14 @@ fn is_telemetry(name: &str) -> bool {
 }
 
 /// A workload's pods on one node, and whether a measure shifted for them.
-struct Presence<'m> {
+struct PodsOnNode<'m> {
     owner: &'m Subject,
     node: Str,
     has_shifted: bool,
 }
 
 /// Without series for each pod, what a workload shows holds on all its nodes.
-fn presences<'m>(scene: &'m Scene, measure: Measure) -> Vec<Presence<'m>> {
+fn presences<'m>(scene: &'m MetricScene, measure: Measure) -> Vec<PodsOnNode<'m>> {
     let of_owner = |owner: &'m Subject| {
         let has_shifted = scene.shifted(owner, measure).is_some();
         let of_pods = scene
@@ -159,21 +164,21 @@ fn presences<'m>(scene: &'m Scene, measure: Measure) -> Vec<Presence<'m>> {
         if nodes.iter().all(|(_, shows_it)| !shows_it) && (has_shifted || nodes.is_empty()) {
             nodes = scene.graph.nodes(owner).into_iter().map(|node| (node.name, has_shifted)).collect();
         }
-        nodes.into_iter().map(move |(node, has_shifted)| Presence { owner, node, has_shifted })
+        nodes.into_iter().map(move |(node, has_shifted)| PodsOnNode { owner, node, has_shifted })
     };
     scene.owners().filter(|it| scene.metrics.is_measured(it, measure)).flat_map(of_owner).collect()
 }
 
 /// The nodes on which at least half of what is timed is slow.
-pub fn slow_nodes(scene: &Scene) -> BTreeSet<Str> {
+pub fn slow_nodes(scene: &MetricScene) -> BTreeSet<Str> {
     let by_node = presences(scene, Measure::Latency).into_iter().into_group_map_by(|it| it.node.clone());
-    let is_mostly_slow = |here: &[Presence]| 2 * here.iter().filter(|it| it.has_shifted).count() >= here.len();
+    let is_mostly_slow = |here: &[PodsOnNode]| 2 * here.iter().filter(|it| it.has_shifted).count() >= here.len();
     by_node.into_iter().filter(|(_, here)| is_mostly_slow(here)).map(|(node, _)| node).collect()
 }
 
 /// The one node on which all of `ends` are in trouble, if most of what is measured there is, and what is elsewhere is
 /// not. A single workload is not enough, unless its own pods elsewhere are well and a neighbour is not.
-pub fn shared_node(scene: &Scene, measure: Measure, ends: &[&Subject]) -> Option<Subject> {
+pub fn shared_node(scene: &MetricScene, measure: Measure, ends: &[&Subject]) -> Option<Subject> {
     if ends.is_empty() {
         return None;
     }
@@ -182,7 +187,7 @@ pub fn shared_node(scene: &Scene, measure: Measure, ends: &[&Subject]) -> Option
     let node = troubled.clone().map(|it| &it.node).all_equal_value().ok().filter(|_| troubled.count() == ends.len())?;
     let (here, elsewhere): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.node == *node);
     let shifted_here = here.iter().filter(|it| it.has_shifted).count();
-    let is_cleared = |it: &&Presence| !it.has_shifted && (ends.len() > 1 || ends.contains(&it.owner));
+    let is_cleared = |it: &&PodsOnNode| !it.has_shifted && (ends.len() > 1 || ends.contains(&it.owner));
     let is_gathered = shifted_here > 1 && 3 * shifted_here >= 2 * here.len();
     (is_gathered && elsewhere.iter().any(is_cleared)).then(|| Subject::node(node))
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::scene::Scene;
+use super::scene::MetricScene;
 use super::words;
 use crate::facts::metrics::{Measure, Shifted};
 use crate::model::{Code, Effect, Finding, Fix, Reason, Subject};
@@ -19,7 +19,7 @@ pub const CODE: Code = Code {
     advice: "Check the node's network interface and link, and keep new pods off it meanwhile.",
 };
 
-pub fn check(scene: &Scene) -> Vec<Finding> {
+pub fn check(scene: &MetricScene) -> Vec<Finding> {
     let risen = scene.owners().filter_map(|owner| loss(scene, owner));
     // A node's loss shows in its pods too.
     let depth = |it: &Shifted| (it.signal.owner.namespace.is_none(), it.signal.measure == Measure::Drops);
@@ -33,11 +33,11 @@ pub fn check(scene: &Scene) -> Vec<Finding> {
     findings
 }
 
-fn loss<'m, 'a>(scene: &'m Scene<'_, 'a>, owner: &Subject) -> Option<Shifted<'m, 'a>> {
+fn loss<'m, 'a>(scene: &'m MetricScene<'_, 'a>, owner: &Subject) -> Option<Shifted<'m, 'a>> {
     scene.shifted(owner, Measure::Drops).or_else(|| scene.shifted(owner, Measure::Retransmissions))
 }
 
-fn finding(scene: &Scene, worst: Shifted, peers: &[Shifted]) -> Finding {
+fn finding(scene: &MetricScene, worst: Shifted, peers: &[Shifted]) -> Finding {
     let owner = &worst.signal.owner;
     let what = if worst.signal.measure == Measure::Drops { "dropped packets" } else { "TCP retransmissions" };
     let place = if owner.namespace.is_none() { "On the node" } else { "In its pods' network" };

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::facts::Facts;
-use crate::facts::metrics::{Measure, Metrics, Obstacle, STALE, Shifted, Signal, step};
+use crate::facts::metrics::{Measure, Metrics, STALE, Shifted, Signal, WhyUnused, step};
 use crate::model::series::{self, Sample, Series};
 use crate::model::{Found, Gap, Pod, PodSpec, RECENT, Subject, clock, quantity};
 use crate::observe::graph::Graph;
@@ -13,13 +13,13 @@ use crate::wording::words::some;
 const START_UP: f64 = 300.0;
 
 /// What the rules of this family work from.
-pub struct Scene<'s, 'a> {
+pub struct MetricScene<'s, 'a> {
     pub facts: &'s Facts<'a>,
     pub graph: Graph<'s, 'a>,
     pub metrics: Metrics<'a>,
 }
 
-impl<'a> Scene<'_, 'a> {
+impl<'a> MetricScene<'_, 'a> {
     pub fn owners(&self) -> impl Iterator<Item = &Subject> {
         self.metrics.signals.keys()
     }
@@ -102,10 +102,10 @@ impl<'a> Scene<'_, 'a> {
     pub fn gaps(&self) -> impl Iterator<Item = Gap> {
         let left_out = self.metrics.left_out.iter().map(|(obstacle, names)| {
             let reason = match obstacle {
-                Obstacle::UnknownMeasure => "not used, as the name does not tell of a measure that a rule reads",
-                Obstacle::UnknownOwner => "not used, as the labels name no workload, pod, Service, claim or node",
-                Obstacle::TooShort => "too few samples to show a shift; ask `query_range` for ten or more",
-                Obstacle::LacksOtherPart => {
+                WhyUnused::UnknownMeasure => "not used, as the name does not tell of a measure that a rule reads",
+                WhyUnused::UnknownOwner => "not used, as the labels name no workload, pod, Service, claim or node",
+                WhyUnused::TooShort => "too few samples to show a shift; ask `query_range` for ten or more",
+                WhyUnused::LacksOtherPart => {
                     "not used, as the series that goes with it is missing: its count, its `+Inf` bucket or its size"
                 }
             };

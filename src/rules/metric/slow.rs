@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::full::Level;
+use super::full::LatestLevel;
 use super::origin::{self, Calls, Slow};
-use super::scene::Scene;
+use super::scene::MetricScene;
 use super::{cpu, words};
 use crate::facts::logs::Product;
 use crate::facts::metrics::{Measure, Shifted, step};
@@ -30,7 +30,7 @@ const FAILURES: &[Effect] = &[Effect::PodsMissing, Effect::PodsFail, Effect::Cal
 const SEVERE: f64 = 10.0;
 
 /// `findings` holds those on CPU and packets, which may be the cause.
-pub fn check(scene: &Scene, calls: &Calls, findings: &mut Vec<Finding>) {
+pub fn check(scene: &MetricScene, calls: &Calls, findings: &mut Vec<Finding>) {
     let all = scene.owners().filter_map(|owner| Slow::of(scene, owner));
     let mut rest = all.sorted_by(|a, b| a.worst.shift.factor().total_cmp(&b.worst.shift.factor())).collect_vec();
     if rest.is_empty() {
@@ -40,20 +40,20 @@ pub fn check(scene: &Scene, calls: &Calls, findings: &mut Vec<Finding>) {
     while let Some(lead) = rest.pop() {
         let mut slow = rest.extract_if(.., |it| it.worst.shift.overlaps(&lead.worst.shift)).collect_vec();
         slow.insert(0, lead);
-        let found = Episode { scene, calls, slow: &slow, slow_nodes: &slow_nodes }.explain(findings);
+        let found = SlowPeriod { scene, calls, slow: &slow, slow_nodes: &slow_nodes }.explain(findings);
         findings.extend(found);
     }
 }
 
 /// The workloads that were slow at one time, with the one that slowed the most first.
-struct Episode<'e, 'a> {
-    scene: &'e Scene<'e, 'a>,
+struct SlowPeriod<'e, 'a> {
+    scene: &'e MetricScene<'e, 'a>,
     calls: &'e Calls,
     slow: &'e [Slow<'e, 'a>],
     slow_nodes: &'e BTreeSet<Str>,
 }
 
-impl Episode<'_, '_> {
+impl SlowPeriod<'_, '_> {
     fn explain(&self, known: &[Finding]) -> Vec<Finding> {
         let (mut findings, mut ends) = (Vec::new(), Vec::new());
         for slow in self.slow {
@@ -93,7 +93,7 @@ impl Episode<'_, '_> {
             |subject: &Subject| known.iter().any(|it| it.subject == *subject && it.code != CODE.id && is_in_time(it));
         // A range would have shown the use rising, had it been lower while all was well.
         let is_at_limit = |subject: &Subject| {
-            shift.goes_on && Level::of_cpu(self.scene, subject).is_some_and(|it| it.is_one_sample())
+            shift.goes_on && LatestLevel::of_cpu(self.scene, subject).is_some_and(|it| it.is_one_sample())
         };
         let delays = |callee: &Subject| {
             let found = self.slow.iter().find(|it| it.subject == callee);

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::scene::Scene;
+use super::scene::MetricScene;
 use super::verify;
 use crate::facts::metrics::Owners;
 use crate::model::series::{Series, label};
@@ -20,7 +20,7 @@ pub const CODE: Code = Code {
 };
 
 /// A series whose value is 1 in a failing state.
-struct Sign {
+struct FailingState {
     name: &'static str,
     /// The labels that it has then, each with the values that count.
     labels: &'static [(&'static str, &'static [&'static str])],
@@ -40,19 +40,19 @@ const STUCK: &[&str] = &[
 const PRESSURES: &[&str] = &["MemoryPressure", "DiskPressure", "PIDPressure", "NetworkUnavailable"];
 
 #[rustfmt::skip]
-const SIGNS: &[Sign] = &[
-    Sign { name: "kube_pod_container_status_waiting_reason", labels: &[("reason", STUCK)], predicate: ("has a container in ", "reason") },
-    Sign { name: "kube_pod_init_container_status_waiting_reason", labels: &[("reason", STUCK)], predicate: ("has an init container in ", "reason") },
-    Sign { name: "kube_pod_status_unschedulable", labels: &[], predicate: ("has a pod that no node takes", "") },
-    Sign { name: "kube_deployment_status_condition", labels: &[("condition", &["Available"]), ("status", &["false"])], predicate: ("is not available", "") },
-    Sign { name: "kube_persistentvolumeclaim_status_phase", labels: &[("phase", &["Lost"])], predicate: ("has lost its volume", "") },
-    Sign { name: "kube_node_status_condition", labels: &[("condition", &["Ready"]), ("status", &["false", "unknown"])], predicate: ("is not ready", "") },
-    Sign { name: "kube_node_status_condition", labels: &[("condition", PRESSURES), ("status", &["true"])], predicate: ("reports ", "condition") },
+const SIGNS: &[FailingState] = &[
+    FailingState { name: "kube_pod_container_status_waiting_reason", labels: &[("reason", STUCK)], predicate: ("has a container in ", "reason") },
+    FailingState { name: "kube_pod_init_container_status_waiting_reason", labels: &[("reason", STUCK)], predicate: ("has an init container in ", "reason") },
+    FailingState { name: "kube_pod_status_unschedulable", labels: &[], predicate: ("has a pod that no node takes", "") },
+    FailingState { name: "kube_deployment_status_condition", labels: &[("condition", &["Available"]), ("status", &["false"])], predicate: ("is not available", "") },
+    FailingState { name: "kube_persistentvolumeclaim_status_phase", labels: &[("phase", &["Lost"])], predicate: ("has lost its volume", "") },
+    FailingState { name: "kube_node_status_condition", labels: &[("condition", &["Ready"]), ("status", &["false", "unknown"])], predicate: ("is not ready", "") },
+    FailingState { name: "kube_node_status_condition", labels: &[("condition", PRESSURES), ("status", &["true"])], predicate: ("reports ", "condition") },
 ];
 /// This many restarts in this many seconds are a loop.
 const LOOP: (f64, f64) = (3.0, 1800.0);
 
-pub fn check(scene: &Scene) -> Vec<Finding> {
+pub fn check(scene: &MetricScene) -> Vec<Finding> {
     let reported = scene.facts.series.iter().filter(|it| it.name().is_some_and(|name| name.starts_with("kube_")));
     let failing = reported.filter_map(|series| Some((&**series, failure(scene, series)?))).collect_vec();
     if failing.is_empty() {
@@ -69,7 +69,7 @@ pub fn check(scene: &Scene) -> Vec<Finding> {
 }
 
 /// What a series says of its object at the end of its file, if that is a failure.
-fn failure(scene: &Scene, series: &Series) -> Option<String> {
+fn failure(scene: &MetricScene, series: &Series) -> Option<String> {
     let last = scene.current_sample(series)?;
     if series.name() == Some("kube_pod_container_status_restarts_total") {
         let restarts = last.value - series.points.iter().find(|it| it.time >= last.time - LOOP.1)?.value;
@@ -83,7 +83,7 @@ fn failure(scene: &Scene, series: &Series) -> Option<String> {
     Some(format!("{}{}", sign.predicate.0, label(&series.labels, &[sign.predicate.1]).unwrap_or_default()))
 }
 
-fn unseen_subject(scene: &Scene, owners: &Owners, series: &Series) -> Option<Subject> {
+fn unseen_subject(scene: &MetricScene, owners: &Owners, series: &Series) -> Option<Subject> {
     let (facts, labels) = (scene.facts, &series.labels);
     match series.name()?.split('_').nth(1)? {
         "node" => owners.node(series).filter(|node| facts.node(&node.name).is_none()),

@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 
-use super::scene::Scene;
+use super::scene::MetricScene;
 use super::verify;
 use crate::facts::metrics::Owners;
 use crate::model::series::{self, Series, label};
@@ -26,7 +26,7 @@ pub const CODE: Code = Code {
 /// A restart or a rollout is over within this many seconds.
 const LASTING: f64 = 120.0;
 
-pub fn check(scene: &Scene) -> Vec<Finding> {
+pub fn check(scene: &MetricScene) -> Vec<Finding> {
     let is_down = |it: &&Series| it.name() == Some("up") && scene.current_sample(it).is_some_and(|it| it.value == 0.0);
     let down = scene.facts.series.iter().map(|it| &**it).filter(is_down).collect_vec();
     if down.is_empty() {
@@ -42,12 +42,12 @@ pub fn check(scene: &Scene) -> Vec<Finding> {
     findings.sorted_by_key(|it| !it.is_problem()).unique_by(|it| it.id.clone()).collect()
 }
 
-fn is_gone(scene: &Scene, namespace: &str, pod: &str) -> bool {
+fn is_gone(scene: &MetricScene, namespace: &str, pod: &str) -> bool {
     let is_listed = !namespace.is_empty() && scene.facts.coverage.is_complete("Pod", namespace);
     scene.facts.pod(namespace, pod).map_or(is_listed, |pod| !pod.is_active())
 }
 
-fn finding(scene: &Scene, subject: Subject, target: &Series) -> Option<Finding> {
+fn finding(scene: &MetricScene, subject: Subject, target: &Series) -> Option<Finding> {
     let last = target.points.last()?;
     let fall = target.points.iter().tuple_windows().filter(|(before, _)| before.value == 1.0).last();
     let since = fall.map(|(_, first_down)| first_down.time);

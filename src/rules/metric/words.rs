@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::scene::Scene;
+use super::scene::MetricScene;
 use super::verify;
 use crate::facts::metrics::{Measure, Method, Shifted, Signal, median_between, step};
 use crate::mask;
@@ -14,7 +14,13 @@ const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█']
 const WIDTH: usize = 30;
 
 /// A warning that rests on a shift. `predicate` follows "is" or "was", and the values follow it.
-pub fn finding(scene: &Scene, code: &'static Code, subject: &Subject, predicate: &str, shifted: Shifted) -> Finding {
+pub fn finding(
+    scene: &MetricScene,
+    code: &'static Code,
+    subject: &Subject,
+    predicate: &str,
+    shifted: Shifted,
+) -> Finding {
     let Shifted { signal, shift } = shifted;
     let verb = if shift.goes_on { "is" } else { "was" };
     let summary = format!("{subject} {verb} {predicate} {}{}", from_to(shifted), extent(scene, signal));
@@ -30,7 +36,7 @@ pub fn finding(scene: &Scene, code: &'static Code, subject: &Subject, predicate:
 }
 
 /// How a shift ended, or that the series does not tell.
-fn course(scene: &Scene, Shifted { signal, shift }: Shifted) -> Option<String> {
+fn course(scene: &MetricScene, Shifted { signal, shift }: Shifted) -> Option<String> {
     let end = series::timestamp(shift.end)?;
     let (lasted, at) = (clock::duration(shift.length() as i64), clock::long(end));
     if shift.goes_on {
@@ -45,7 +51,7 @@ fn course(scene: &Scene, Shifted { signal, shift }: Shifted) -> Option<String> {
 }
 
 /// Which part of its owner a signal covers, where others cover the rest.
-pub fn extent(scene: &Scene, signal: &Signal) -> String {
+pub fn extent(scene: &MetricScene, signal: &Signal) -> String {
     let mut others = scene.metrics.of(&signal.owner, signal.measure);
     match (&signal.callee, &signal.caller, signal.single_pod()) {
         (Some(callee), ..) => format!(" in its calls to {}", callee.name),
@@ -60,7 +66,7 @@ pub fn extent(scene: &Scene, signal: &Signal) -> String {
 /// Adds a series as proof.
 pub fn showing(finding: Finding, shifted: Shifted) -> Finding {
     let Shifted { signal, shift } = shifted;
-    let shown = Shown {
+    let shown = SeriesProof {
         values: from_to(shifted),
         times: [shift.before.time, shift.during.time],
         trouble: (shift.start, shift.end),
@@ -70,7 +76,7 @@ pub fn showing(finding: Finding, shifted: Shifted) -> Finding {
 }
 
 /// What a series shows.
-pub struct Shown {
+pub struct SeriesProof {
     pub values: String,
     /// The times of the values that are cited.
     pub times: [f64; 2],
@@ -80,7 +86,11 @@ pub struct Shown {
 }
 
 /// Adds a series as proof: in words, as a sparkline, and for the report's chart.
-pub fn drawing(mut finding: Finding, signal: &Signal, Shown { values, times, trouble, limit }: Shown) -> Finding {
+pub fn drawing(
+    mut finding: Finding,
+    signal: &Signal,
+    SeriesProof { values, times, trouble, limit }: SeriesProof,
+) -> Finding {
     let text = format!("{} {}: {values}", sparkline(&signal.samples), name(signal));
     finding.plots.push(Plot {
         owner: signal.owner.clone(),
@@ -186,7 +196,7 @@ fn sparkline(samples: &[Sample]) -> String {
 }
 
 pub fn read_log(text: &str, subject: &Subject) -> Fix {
-    match Scene::is_object(subject) {
+    match MetricScene::is_object(subject) {
         true => Fix::run(text, format!("{} --tail=200", kubectl("logs", subject))),
         false => Fix::advice(format!("{text}, in the log of {}", subject.name)),
     }

@@ -15,7 +15,7 @@ use crate::rules::dependency::{self, Blame};
 /// The logs of this many healthy peers are compared.
 const PEERS: usize = 3;
 
-pub enum Cause<'c, 'a> {
+pub enum ContainerCause<'c, 'a> {
     Probe(Box<ProbeState<'a>>, Box<ProbeFault>),
     Process(PodContainer<'a>, Complaint),
     Call(&'c Call<'a>, Blame),
@@ -29,7 +29,7 @@ pub enum Cause<'c, 'a> {
     Unknown,
 }
 
-impl<'c, 'a> Cause<'c, 'a> {
+impl<'c, 'a> ContainerCause<'c, 'a> {
     /// `check` is the probe that kills it or keeps it from being ready. Proven causes are tried before inferred ones.
     pub fn find(affected: &Affected<'c, 'a>, container: &PodContainer<'a>, check: Option<&ProbeState<'a>>) -> Self {
         let facts = affected.facts;

@@ -1,8 +1,8 @@
 //! A container keeps ending and being restarted.
 
 use super::affected::Affected;
-use super::cause::Cause;
-use super::{Rule, logs, probe_text, stays_up};
+use super::cause::ContainerCause;
+use super::{PodRule, logs, probe_text, stays_up};
 use crate::facts::container::{PodContainer, containers_of, is_failure};
 use crate::facts::probes::ProbeKill;
 use crate::facts::{self, Facts};
@@ -21,7 +21,7 @@ pub const CODE: Code = Code {
              it, correct the probe or give the container time to start.",
 };
 
-pub(super) const RULE: Rule = Rule { applies: |cluster, pod| looping(cluster, pod).is_some(), explain };
+pub(super) const RULE: PodRule = PodRule { applies: |cluster, pod| looping(cluster, pod).is_some(), explain };
 
 fn looping<'a>(facts: &Facts<'a>, pod: &'a Found<Pod>) -> Option<PodContainer<'a>> {
     let is_killed =
@@ -35,7 +35,7 @@ fn explain(affected: &Affected) -> Option<Finding> {
     let (name, title) = (&container.status.name, container.title());
     let kill = ProbeKill::of(facts, &container);
     let check = kill.as_ref().map(|kill| &kill.check);
-    let cause = Cause::find(affected, &container, check);
+    let cause = ContainerCause::find(affected, &container, check);
     let end = match (check, container.exit()) {
         (Some(check), _) => {
             format!("is killed because its {} probe of {} fails", check.kind.name(), probe_text::target(&check.probe))
@@ -49,7 +49,7 @@ fn explain(affected: &Affected) -> Option<Finding> {
         container.last_run().map(|run| format!("; the last run took {}", clock::duration(run))).unwrap_or_default();
     let message = container.last_message().and_then(|(message, cited)| facts::logs::gist(facts, message, &cited));
     let message =
-        message.filter(|line| !matches!(&cause, Cause::Process(_, own) if own.line.evidence == line.evidence));
+        message.filter(|line| !matches!(&cause, ContainerCause::Process(_, own) if own.line.evidence == line.evidence));
     let read_log = |text: String| Fix::run(text, logs::command(pod, name, true));
     let otherwise = match (check, facts::logs::log_of(facts, &container, true)) {
         (Some(check), _) => {
@@ -91,7 +91,7 @@ fn explain(affected: &Affected) -> Option<Finding> {
         events.filter(|event| event.reason == "BackOff" && event.text().contains("restarting failed container"));
     finding.since = back_offs.filter_map(|event| event.first_seen()).chain(finding.since).min();
     // Pods whose probe can never pass are ready only until the next kill.
-    let is_doomed = matches!(&cause, Cause::Probe(_, fault) if fault.is_certain())
+    let is_doomed = matches!(&cause, ContainerCause::Probe(_, fault) if fault.is_certain())
         && affected.pods.len() >= affected.siblings.len();
     if is_doomed && !facts.services_of(pod).is_empty() {
         finding.severity = Severity::Critical;

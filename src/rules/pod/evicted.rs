@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::Rule;
+use super::PodRule;
 use super::affected::Affected;
 use super::commands::node_title;
 use crate::facts::container::containers_of;
@@ -31,8 +31,8 @@ pub const SHARED: Code = Code {
     advice: "Find what used up the memory or disk, since the evictions may have stopped it only for now.",
 };
 
-pub(super) const RULE: Rule =
-    Rule { applies: |_, pod| pod.status.phase == "Failed" && pod.status.reason == "Evicted", explain };
+pub(super) const RULE: PodRule =
+    PodRule { applies: |_, pod| pod.status.phase == "Failed" && pod.status.reason == "Evicted", explain };
 
 /// When a finished pod ended, as near as its status tells.
 pub fn ended(pod: &Found<Pod>) -> Option<Timestamp> {

@@ -2,7 +2,7 @@
 
 use super::affected::Affected;
 use super::commands::node_title;
-use super::{Rule, crash_loop, evicted, logs};
+use super::{PodRule, crash_loop, evicted, logs};
 use crate::facts::container::containers_of;
 use crate::model::{Cluster, Code, Effect, Finding, Fix, Found, Pod, Reason, Severity};
 use crate::wording::words::brief;
@@ -17,7 +17,7 @@ pub const CODE: Code = Code {
     advice: "Read its log and create it again. Run anything that serves traffic under a Deployment.",
 };
 
-pub(super) const RULE: Rule = Rule { applies: |facts, pod| applies(facts, pod), explain };
+pub(super) const RULE: PodRule = PodRule { applies: |facts, pod| applies(facts, pod), explain };
 
 /// `admissionRejectionReasons` in `pkg/kubelet/kubelet.go`, without evictions and shutdowns.
 fn is_rejected(pod: &Pod) -> bool {

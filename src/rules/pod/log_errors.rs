@@ -2,7 +2,7 @@
 
 use super::affected::Affected;
 
-use super::{Rule, process};
+use super::{PodRule, process};
 use crate::facts::Facts;
 use crate::facts::container::PodContainer;
 use crate::facts::logs::{Complaint, Sign};
@@ -24,7 +24,7 @@ pub const CODE: Code = Code {
     advice: "Act on the reason. The pod's status will not show whether that helped, so read the log again.",
 };
 
-pub(super) const RULE: Rule = Rule { applies: |facts, pod| complaint(facts, pod).is_some(), explain };
+pub(super) const RULE: PodRule = PodRule { applies: |facts, pod| complaint(facts, pod).is_some(), explain };
 
 fn complaint<'a>(facts: &Facts<'a>, pod: &'a Found<Pod>) -> Option<(PodContainer<'a>, Complaint)> {
     use Sign::*;

@@ -13,7 +13,7 @@ pub const NOT_KNOWN: &str = "This error is not a known one. Read the lines befor
                              mounted files with those of the last run that worked";
 
 #[derive(Default)]
-pub struct Excerpt {
+pub struct LogExcerpt {
     /// The line that best explains a failure.
     pub error: Option<String>,
     /// That line and the last ones, in order.
@@ -21,12 +21,12 @@ pub struct Excerpt {
 }
 
 /// With `of_crash`, reads the run that ended; otherwise the one that is going on.
-pub fn excerpt(cluster: &Cluster, pod: &Found<Pod>, name: &str, of_crash: bool) -> Excerpt {
+pub fn excerpt(cluster: &Cluster, pod: &Found<Pod>, name: &str, of_crash: bool) -> LogExcerpt {
     let container = containers_of(pod).find(|container| container.status.name == name);
     let log = container.and_then(|container| logs::log_of(cluster, &container, of_crash));
     let Ending { decisive, cause, last } = log.map(|log| logs::ending(cluster, log)).unwrap_or_default();
     let lines = last.iter().filter(|_| of_crash).chain(&decisive).map(|line| line.evidence.clone()).chain(cause);
-    Excerpt {
+    LogExcerpt {
         lines: lines.sorted_by_key(|cited| cited.line).dedup().collect(),
         // A program that ends without a word of failure still says why in its last line.
         error: decisive.as_ref().or(last.first().filter(|_| of_crash)).map(|line| brief(&line.message)),

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::log_errors::CODE;
 use super::{forbidden, process};
 use crate::facts::Facts;
-use crate::facts::logs::{self, Complaint, Line, Product, Sign};
+use crate::facts::logs::{self, Complaint, LogLine, Product, Sign};
 use crate::model::{Confidence, Finding, Fix, Found, Log, Pod, Reason, Severity, Subject};
 use crate::wording::shell::kubectl;
 use crate::wording::words::brief;
@@ -64,7 +64,7 @@ fn on_unusual_port(facts: &Facts, log: &Log, complaint: &Complaint) -> Option<Fi
     Some(finding.confidence(confidence).fix(Fix::run(advice, kubectl("get", &service))))
 }
 
-fn finding(facts: &Facts, log: &Log, predicate: &str, line: &Line) -> Finding {
+fn finding(facts: &Facts, log: &Log, predicate: &str, line: &LogLine) -> Finding {
     let subject = logs::writer(facts, log);
     Finding::new(&CODE, Severity::Warning, subject.clone(), format!("{subject} {predicate}, by the end of its log"))
         .confidence(Confidence::Likely)

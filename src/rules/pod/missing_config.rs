@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::affected::Affected;
 use super::config_references::{ConfigReference, references};
-use super::{Rule, SETTLED, is_older_than, last_warning};
+use super::{PodRule, SETTLED, is_older_than, last_warning};
 use crate::facts::container::containers_of;
 use crate::facts::names::near_miss;
 use crate::facts::startup::awaits_sandbox;
@@ -34,13 +34,13 @@ pub const SHARED: Code = Code {
     advice: "Create it. The pods then start by themselves.",
 };
 
-pub(super) const RULE: Rule = Rule { applies: |facts, pod| applies(facts, pod), explain };
+pub(super) const RULE: PodRule = PodRule { applies: |facts, pod| applies(facts, pod), explain };
 
 pub fn applies(cluster: &Cluster, pod: &Found<Pod>) -> bool {
     missing(cluster, pod).is_some()
 }
 
-struct Missing {
+struct MissingConfig {
     kind: &'static str,
     /// The kubelet leaves it out when a volume's key is missing.
     name: Option<String>,
@@ -49,7 +49,7 @@ struct Missing {
     namespace: Option<String>,
 }
 
-fn parse(message: &str) -> Option<Missing> {
+fn parse(message: &str) -> Option<MissingConfig> {
     let forms = [
         pattern!(r#"(?<kind>configmap|secret)s? \\?"(?<name>[^"\\]+)\\?" not found"#),
         pattern!(r"(?i)couldn't find key (?<key>\S+) in (?<kind>ConfigMap|Secret) [^/\s]+/(?<name>\S+)"),
@@ -59,10 +59,15 @@ fn parse(message: &str) -> Option<Missing> {
     let part = |name| parts.name(name).map(|part| part.as_str().to_string());
     let kind = if parts["kind"].eq_ignore_ascii_case("secret") { "Secret" } else { "ConfigMap" };
     let namespace = message.split_once(" in the namespace ").and_then(|(_, rest)| rest.split_once(" with error"));
-    Some(Missing { kind, name: part("name"), key: part("key"), namespace: namespace.map(|(name, _)| name.into()) })
+    Some(MissingConfig {
+        kind,
+        name: part("name"),
+        key: part("key"),
+        namespace: namespace.map(|(name, _)| name.into()),
+    })
 }
 
-fn missing(cluster: &Cluster, pod: &Found<Pod>) -> Option<(Missing, Evidence)> {
+fn missing(cluster: &Cluster, pod: &Found<Pod>) -> Option<(MissingConfig, Evidence)> {
     let told =
         |reason: &str| last_warning(cluster, pod, |event| event.reason == reason && parse(event.text()).is_some());
     if let Some(container) =
@@ -89,7 +94,7 @@ fn missing(cluster: &Cluster, pod: &Found<Pod>) -> Option<(Missing, Evidence)> {
 
 /// For when the kubelet's message is not in the input. A bundle may hold only the ConfigMaps that exist and matter,
 /// so the list counts as whole only with the one that every namespace has.
-fn unlisted(cluster: &Cluster, pod: &Found<Pod>) -> Option<(Missing, Evidence)> {
+fn unlisted(cluster: &Cluster, pod: &Found<Pod>) -> Option<(MissingConfig, Evidence)> {
     let namespace = pod.namespace();
     let is_listed = |kind| {
         cluster.coverage.is_complete(kind, namespace)
@@ -101,13 +106,18 @@ fn unlisted(cluster: &Cluster, pod: &Found<Pod>) -> Option<(Missing, Evidence)> 
     let evidence =
         containers_of(pod).next().map_or_else(|| pod.cite("status.phase"), |container| container.cite("state"));
     Some((
-        Missing { kind: reference.kind, name: Some(reference.target.name.to_string()), key: None, namespace: None },
+        MissingConfig {
+            kind: reference.kind,
+            name: Some(reference.target.name.to_string()),
+            key: None,
+            namespace: None,
+        },
         evidence,
     ))
 }
 
 fn explain(affected: &Affected) -> Option<Finding> {
-    let (Missing { kind, name, key, namespace }, evidence) = missing(affected.facts, affected.pod)?;
+    let (MissingConfig { kind, name, key, namespace }, evidence) = missing(affected.facts, affected.pod)?;
     let namespace = namespace.as_deref().unwrap_or(affected.pod.namespace());
     let object = Subject::new(kind, namespace, name.as_deref().unwrap_or("FILL_IN_NAME"));
     let title = if name.is_some() { object.to_string() } else { format!("a mounted {kind}") };

@@ -42,7 +42,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use self::affected::Affected;
-use self::rule::{Rule, SETTLED, is_older_than, is_on_down_node, last_warning};
+use self::rule::{PodRule, SETTLED, is_older_than, is_on_down_node, last_warning};
 pub use self::volume_pending::absent_claim;
 use super::{Verdict, each};
 use crate::facts::Facts;
@@ -73,7 +73,7 @@ pub const CODES: &[&Code] = &[
 ];
 
 /// The first that applies is a pod's diagnosis, so causes stand before their symptoms.
-const RULES: [Rule; 15] = [
+const RULES: [PodRule; 15] = [
     stuck_terminating::RULE,
     evicted::RULE,
     volume_pending::RULE,

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::affected::Affected;
 use super::commands::node_title;
 use super::revision::LimitCut;
-use super::{Rule, logs};
+use super::{PodRule, logs};
 use crate::facts::container::{PodContainer, containers_of};
 use crate::model::RECENT;
 use crate::model::{Cluster, Code, Effect, Finding, Fix, Found, Pod, Reason, clock, quantity};
@@ -23,7 +23,7 @@ pub const CODE: Code = Code {
              kill, look for a leak: a higher limit only delays it.",
 };
 
-pub(super) const RULE: Rule = Rule { applies: |cluster, pod| killed(cluster, pod).is_some(), explain };
+pub(super) const RULE: PodRule = PodRule { applies: |cluster, pod| killed(cluster, pod).is_some(), explain };
 
 fn killed<'a>(cluster: &Cluster, pod: &'a Found<Pod>) -> Option<PodContainer<'a>> {
     let is_current = |container: &PodContainer| match container.uptime(cluster) {

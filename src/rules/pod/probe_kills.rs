@@ -2,7 +2,7 @@
 
 use super::affected::Affected;
 use super::crash_loop::CODE;
-use super::{Rule, last_warning, logs};
+use super::{PodRule, last_warning, logs};
 use crate::facts::Facts;
 use crate::facts::logs::Harm;
 use crate::facts::probes::{ProbeAnswer, ProbeKind};
@@ -10,7 +10,7 @@ use crate::model::{Event, Finding, Fix, Found, Pod, RECENT, Reason};
 use crate::wording::shell::kubectl;
 use crate::wording::words::{brief, count};
 
-pub(super) const RULE: Rule = Rule { applies: |facts, pod| kills(facts, pod).is_some(), explain };
+pub(super) const RULE: PodRule = PodRule { applies: |facts, pod| kills(facts, pod).is_some(), explain };
 
 /// The kubelet's event, and the container and the probe that it names.
 fn kills<'a>(facts: &Facts<'a>, pod: &'a Found<Pod>) -> Option<(&'a Found<Event>, &'a str, ProbeKind)> {

@@ -2,19 +2,19 @@
 
 use super::affected::Affected;
 use super::readiness_probe::CODE;
-use super::{Rule, last_warning};
+use super::{PodRule, last_warning};
 use crate::facts::Facts;
 use crate::facts::probes::{ProbeAnswer, ProbeKind};
 use crate::model::{Confidence, Event, Finding, Fix, Found, Pod, RECENT, Reason};
 use crate::wording::shell::kubectl;
 use crate::wording::words::brief;
 
-pub(super) const RULE: Rule = Rule { applies: |facts, pod| failure(facts, pod).is_some(), explain };
+pub(super) const RULE: PodRule = PodRule { applies: |facts, pod| failure(facts, pod).is_some(), explain };
 
 /// A reason, what is wrong with the probe, and the advice.
-type Fault = (Option<Reason>, &'static str, &'static str);
+type ProbeDiagnosis = (Option<Reason>, &'static str, &'static str);
 
-fn fault(message: &str) -> Option<Fault> {
+fn fault(message: &str) -> Option<ProbeDiagnosis> {
     Some(match ProbeAnswer::of(message) {
         ProbeAnswer::Status(401 | 403..=405) => (
             Some(Reason::ReadinessPath),
@@ -35,7 +35,7 @@ fn fault(message: &str) -> Option<Fault> {
     })
 }
 
-fn failure<'a>(facts: &Facts<'a>, pod: &'a Found<Pod>) -> Option<(&'a Found<Event>, Fault)> {
+fn failure<'a>(facts: &Facts<'a>, pod: &'a Found<Pod>) -> Option<(&'a Found<Event>, ProbeDiagnosis)> {
     let is_shown = || pod.spec.long_running().any(|container| container.readiness_probe.is_some());
     if pod.known.is_all() || pod.is_ready() || pod.is_finished() || is_shown() {
         return None;

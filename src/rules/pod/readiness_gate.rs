@@ -1,7 +1,7 @@
 //! A pod's containers are ready, and a readiness gate holds it back.
 
 use super::affected::Affected;
-use super::{Rule, is_on_down_node};
+use super::{PodRule, is_on_down_node};
 use crate::model::{Cluster, Code, Condition, Effect, Finding, Fix, Found, Pod, condition};
 use crate::wording::shell::kubectl;
 use crate::wording::words::brief;
@@ -17,7 +17,7 @@ pub const CODE: Code = Code {
              balancer's health check. The pod's own probes are not the cause.",
 };
 
-pub(super) const RULE: Rule = Rule { applies: |cluster, pod| gated(cluster, pod).is_some(), explain };
+pub(super) const RULE: PodRule = PodRule { applies: |cluster, pod| gated(cluster, pod).is_some(), explain };
 
 fn gated<'a>(cluster: &Cluster, pod: &'a Found<Pod>) -> Option<(usize, &'a Condition)> {
     let containers = condition(&pod.status.conditions, "ContainersReady").map(|(_, ready)| ready.last_transition_time);

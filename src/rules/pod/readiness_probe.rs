@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::affected::Affected;
-use super::cause::Cause;
-use super::{PATIENCE, Rule, is_on_down_node, logs, probe_text};
+use super::cause::ContainerCause;
+use super::{PATIENCE, PodRule, is_on_down_node, logs, probe_text};
 use crate::facts::Facts;
 use crate::facts::container::containers_of;
 use crate::facts::probes::{ProbeAnswer, ProbeKind, ProbeState};
@@ -24,7 +24,7 @@ pub const CODE: Code = Code {
              pod's address, 404 a wrong path, and 5xx that the application calls itself unwell, so read its log.",
 };
 
-pub(super) const RULE: Rule = Rule { applies: |cluster, pod| unready(cluster, pod).is_some(), explain };
+pub(super) const RULE: PodRule = PodRule { applies: |cluster, pod| unready(cluster, pod).is_some(), explain };
 
 /// The probe that keeps a pod from being ready.
 fn unready<'a>(facts: &Facts<'a>, pod: &'a Found<Pod>) -> Option<ProbeState<'a>> {
@@ -93,7 +93,7 @@ fn explain(affected: &Affected) -> Option<Finding> {
             (outcome, read_log(text))
         }
     };
-    let cause = Cause::find(affected, &container, Some(&check));
+    let cause = ContainerCause::find(affected, &container, Some(&check));
     let why = cause.predicate().map_or_else(|| cause.clause(), |predicate| format!("; it {predicate}"));
     let running = container.uptime(facts).filter(|_| !container.has_crashed(facts));
     let running =

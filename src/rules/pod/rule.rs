@@ -8,7 +8,7 @@ use crate::model::{Cluster, Event, Finding, Found, Pod};
 /// After this many seconds, a fault that waiting does not cure is no longer a race between objects applied together.
 pub const SETTLED: i64 = 25;
 
-pub struct Rule {
+pub struct PodRule {
     pub applies: for<'a> fn(&Facts<'a>, &'a Found<Pod>) -> bool,
     pub explain: fn(&Affected) -> Option<Finding>,
 }

@@ -2,7 +2,7 @@
 
 use super::affected::Affected;
 use super::commands::{node_title, remove_finalizer};
-use super::{Rule, is_on_down_node, last_warning};
+use super::{PodRule, is_on_down_node, last_warning};
 use crate::model::{Code, Effect, Finding, Fix, Reason, Severity, condition};
 use crate::wording::shell::{self, kubectl};
 use crate::wording::words::{brief, some};
@@ -19,7 +19,7 @@ pub const CODE: Code = Code {
 };
 
 /// `deletionTimestamp` is the end of the grace period, not the time of the request.
-pub(super) const RULE: Rule = Rule {
+pub(super) const RULE: PodRule = PodRule {
     applies: |cluster, pod| cluster.age(pod.metadata.deletion_timestamp).is_some_and(|late| late >= 300),
     explain,
 };

@@ -27,7 +27,7 @@ pub const CODE: Code = Code {
     advice: "Name the Service's own port, not its targetPort. An Ingress reaches only Services in its own namespace.",
 };
 
-struct Fault {
+struct BackendFault {
     /// What the route sends traffic to, as the end of a sentence.
     cause: String,
     evidence: Vec<Evidence>,
@@ -57,7 +57,7 @@ pub fn check(cluster: &Cluster, route: &Found<Other>, backends: &[BackendRef], t
         (false, true) => (Severity::Warning, Confidence::Likely),
         (false, false) => (Severity::Critical, Confidence::Confirmed),
     };
-    let fix = |fault: &Fault| match fault.correction.as_ref().filter(|_| tense == Tense::Now) {
+    let fix = |fault: &BackendFault| match fault.correction.as_ref().filter(|_| tense == Tense::Now) {
         Some((field, value)) => {
             let path = format!("/{}", field.replace(['.', '['], "/").replace(']', ""));
             let patch = json!([{"op": "replace", "path": path, "value": value}]);
@@ -81,7 +81,7 @@ pub fn check(cluster: &Cluster, route: &Found<Other>, backends: &[BackendRef], t
     verdict.add([finding]);
 }
 
-fn missing_service(cluster: &Cluster, route: &Found<Other>, backend: &BackendRef) -> Fault {
+fn missing_service(cluster: &Cluster, route: &Found<Other>, backend: &BackendRef) -> BackendFault {
     let wanted = &backend.service;
     let related = nearby(&cluster.services, wanted.namespace(), &wanted.name).iter();
     let related = related.filter(|it| label_names::are_related(it.name(), &wanted.name));
@@ -94,7 +94,7 @@ fn missing_service(cluster: &Cluster, route: &Found<Other>, backend: &BackendRef
             kubectl_in(wanted.namespace())
         ),
     };
-    Fault {
+    BackendFault {
         cause: format!("{wanted}, which does not exist"),
         evidence: vec![route.cite(&backend.name_field)],
         advice,
@@ -108,7 +108,7 @@ fn missing_service(cluster: &Cluster, route: &Found<Other>, backend: &BackendRef
     }
 }
 
-fn missing_port(route: &Found<Other>, backend: &BackendRef, service: &Found<Service>) -> Option<Fault> {
+fn missing_port(route: &Found<Other>, backend: &BackendRef, service: &Found<Service>) -> Option<BackendFault> {
     let (wanted, ports) = (backend.port.as_ref()?, &service.spec.ports);
     let is_wanted = |port: &ServicePort| match wanted {
         Port::Number(number) => port.port == *number,
@@ -124,7 +124,7 @@ fn missing_port(route: &Found<Other>, backend: &BackendRef, service: &Found<Serv
         Port::Number(_) => Some(json!(meant.port)),
     });
     let offered = some(ports.iter().map(|port| format!("{} {}", port.name, port.port).trim().to_string()));
-    Some(Fault {
+    Some(BackendFault {
         check: format!(
             r#"{} | grep . | grep -xF "$({})""#,
             checks::fields(&service.subject(), r#"{range .spec.ports[*]}{.port}{"\n"}{.name}{"\n"}{end}"#),

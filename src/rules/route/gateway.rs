@@ -51,23 +51,23 @@ pub fn check(cluster: &Cluster, object: &Found<Other>) -> Option<Finding> {
 }
 
 /// A current condition that is not True.
-struct Failing {
+struct FailingCondition {
     field: String,
     condition: Condition,
 }
 
 /// Looks in the conditions of `holder`, which stands at `field`.
-fn failing(object: &Found<Other>, field: &str, holder: &Value, types: &[&str]) -> Option<Failing> {
+fn failing(object: &Found<Other>, field: &str, holder: &Value, types: &[&str]) -> Option<FailingCondition> {
     let conditions: Vec<Condition> = lenient::from_value(&holder["conditions"]).ok()?;
     types.iter().find_map(|wanted| {
         let (index, found) = condition(&conditions, wanted)?;
         let is_failing = found.status == "False" || found.reason == "Pending";
         (is_failing && found.is_current(&object.metadata))
-            .then(|| Failing { field: format!("{field}.conditions[{index}]"), condition: found.clone() })
+            .then(|| FailingCondition { field: format!("{field}.conditions[{index}]"), condition: found.clone() })
     })
 }
 
-fn failing_in<'a>(object: &'a Found<Other>, list: &str, types: &[&str]) -> Option<(&'a Value, Failing)> {
+fn failing_in<'a>(object: &'a Found<Other>, list: &str, types: &[&str]) -> Option<(&'a Value, FailingCondition)> {
     let mut holders = object.body["status"][list].as_array()?.iter().enumerate();
     holders
         .find_map(|(index, holder)| Some((holder, failing(object, &format!("status.{list}[{index}]"), holder, types)?)))
@@ -77,7 +77,7 @@ fn finding(
     code: &'static Code,
     object: &Found<Other>,
     predicate: &str,
-    Failing { field, condition: told }: &Failing,
+    FailingCondition { field, condition: told }: &FailingCondition,
 ) -> Finding {
     let subject = object.subject();
     let advice = ADVICE.iter().find(|(reason, _)| told.reason == *reason);

@@ -28,7 +28,7 @@ const GKE_CLASSES: [&str; 2] = ["gce", "gce-internal"];
 /// In ingress-nginx's log, before the `NAMESPACE/NAME` of an Ingress that it ignores.
 const IGNORED: &str = "validating ingress class\" ingress=\"";
 
-enum Fault<'a> {
+enum ClassFault<'a> {
     NoSuchClass(&'a str),
     GkeClassInField(&'a str),
     NoClass,
@@ -79,7 +79,7 @@ fn is_untouched(cluster: &Cluster, ingress: &Found<Other>) -> bool {
 }
 
 impl<'a> Classes<'_, 'a> {
-    fn fault(&self, ingress: &'a Found<Other>, verdict: &mut Verdict) -> Option<Fault<'a>> {
+    fn fault(&self, ingress: &'a Found<Other>, verdict: &mut Verdict) -> Option<ClassFault<'a>> {
         let Some((name, is_field)) = ingress::class_of(ingress) else {
             let all_ignore =
                 !self.controllers.is_empty() && self.controllers.iter().all(ControllerPod::ignores_classless);
@@ -90,11 +90,11 @@ impl<'a> Classes<'_, 'a> {
             };
             let is_taken = self.is_gke || self.served.contains_key(&None) || !ingress.knows("metadata.annotations");
             let is_passed_over = all_ignore || !self.served.is_empty() || self.log_line(ingress).is_some();
-            return (!is_taken && (is_passed_over || is_alone())).then_some(Fault::NoClass);
+            return (!is_taken && (is_passed_over || is_alone())).then_some(ClassFault::NoClass);
         };
         if GKE_CLASSES.contains(&name) {
             let is_annotated = ingress.metadata.annotations.has(CLASS_ANNOTATION);
-            return (self.is_gke && !is_annotated).then_some(Fault::GkeClassInField(name));
+            return (self.is_gke && !is_annotated).then_some(ClassFault::GkeClassInField(name));
         }
         match self.classes.iter().find(|class| class.name() == name) {
             Some(class) => {
@@ -103,12 +103,14 @@ impl<'a> Classes<'_, 'a> {
                     self.controllers.iter().filter(|it| it.implementation.name == implementation.name).peekable();
                 let is_absent = !self.served.contains_key(&Some(name)) && self.cluster.coverage.is_complete("Pod", "");
                 let is_down = if pods.peek().is_some() { !pods.any(|it| it.pod.is_ready()) } else { is_absent };
-                is_down.then_some(Fault::NoController(name, implementation))
+                is_down.then_some(ClassFault::NoController(name, implementation))
             }
             None if self.served.contains_key(&Some(name)) => None,
-            None if self.near_miss(name).is_some() => Some(Fault::NoSuchClass(name)),
+            None if self.near_miss(name).is_some() => Some(ClassFault::NoSuchClass(name)),
             // A controller can be set to take any value of the annotation, without an IngressClass.
-            None => (is_field && verdict.needs(self.cluster, "IngressClass", "")).then_some(Fault::NoSuchClass(name)),
+            None => {
+                (is_field && verdict.needs(self.cluster, "IngressClass", "")).then_some(ClassFault::NoSuchClass(name))
+            }
         }
     }
 
@@ -130,7 +132,7 @@ impl<'a> Classes<'_, 'a> {
         self.ignored.get(format!("{}/{}", ingress.namespace(), ingress.name()).as_str()).cloned()
     }
 
-    fn explain(&self, ingress: &Found<Other>, fault: &Fault) -> Finding {
+    fn explain(&self, ingress: &Found<Other>, fault: &ClassFault) -> Finding {
         let (subject, names) = (ingress.subject(), self.names());
         let default = self.classes.iter().find(|class| ingress::is_default(class)).map(|class| class.name());
         let knows_classes = self.cluster.coverage.is_complete("IngressClass", "");
@@ -151,31 +153,31 @@ impl<'a> Classes<'_, 'a> {
             Fix::run(text, shell::patch(&subject, "merge", &patch))
         };
         let (cause, fix) = match *fault {
-            Fault::NoSuchClass(name) => (
+            ClassFault::NoSuchClass(name) => (
                 format!(
                     "its class {name} is not {}",
                     if knows_classes { "an IngressClass of this cluster" } else { "served" }
                 ),
                 set_class(self.near_miss(name).or(usual)),
             ),
-            Fault::GkeClassInField(name) => (
+            ClassFault::GkeClassInField(name) => (
                 format!("GKE's controller reads the class {name} only from an annotation"),
                 Fix::run(
                     "Name the class in the annotation",
                     kubectl("annotate", &subject) + &sh!(" {}", format!("{CLASS_ANNOTATION}={name}")),
                 ),
             ),
-            Fault::NoClass if default.is_some() => (
+            ClassFault::NoClass if default.is_some() => (
                 "it names no class, and the default IngressClass applies only to new Ingresses".into(),
                 set_class(usual),
             ),
-            Fault::NoClass if knows_classes => {
+            ClassFault::NoClass if knows_classes => {
                 ("it names no class, and no IngressClass is the default".into(), set_class(usual))
             }
-            Fault::NoClass => {
+            ClassFault::NoClass => {
                 ("it names no class, and only Ingresses that name one are served".into(), set_class(usual))
             }
-            Fault::NoController(name, implementation) => (
+            ClassFault::NoController(name, implementation) => (
                 format!("{}, which serves its class {name}, has no ready pod", implementation.name),
                 Fix::advice(format!("Start or install {}, or give the Ingress another class", implementation.name)),
             ),
@@ -186,7 +188,7 @@ impl<'a> Classes<'_, 'a> {
             _ => ingress.cite_absent("spec.ingressClassName"),
         };
         let log_line = self.log_line(ingress);
-        let is_sure = log_line.is_some() || knows_classes && matches!(fault, Fault::NoSuchClass(_));
+        let is_sure = log_line.is_some() || knows_classes && matches!(fault, ClassFault::NoSuchClass(_));
         let example = self.served.values().min_by_key(|served| served.origin);
         let finding =
             Finding::new(&CODE, Severity::Critical, subject.clone(), format!("{subject} has no address: {cause}"))
@@ -203,11 +205,11 @@ impl<'a> Classes<'_, 'a> {
                 .fix(fix)
                 .verify(checks::shows(&subject, "{.status.loadBalancer.ingress[*]}", "."));
         match *fault {
-            Fault::NoSuchClass(name) if knows_classes => {
+            ClassFault::NoSuchClass(name) if knows_classes => {
                 let root = shared(&finding, name, "does not exist, and Ingresses name it");
                 finding.shares_cause(root)
             }
-            Fault::NoController(name, implementation) => {
+            ClassFault::NoController(name, implementation) => {
                 let pods = self.controllers.iter().filter(|it| it.implementation.name == implementation.name);
                 let owners = pods.map(|it| self.cluster.top_owner(it.pod)).unique().collect_vec();
                 let root = owners.is_empty().then(|| shared(&finding, name, "has no controller running"));

@@ -9,7 +9,7 @@ use crate::facts::scaling::FRESH;
 use crate::model::NetworkPolicy;
 use crate::model::{Code, Confidence, Effect, Finding, Fix, Found, Pod, Reason, ServicePort, Severity, equal_range};
 use crate::rules::Verdict;
-use crate::rules::dependency::policy_fix::{self, Scope};
+use crate::rules::dependency::policy_fix::{self, AdmitFor};
 use crate::rules::dependency::text;
 use crate::wording::shell;
 use crate::wording::words::some;
@@ -73,7 +73,7 @@ fn admit_clients<'a>(chain: &Chain<'_, 'a>, port: &ServicePort, closed: &Block<'
     const MOST_CLIENTS: usize = 3;
     let facts = chain.cluster;
     let admit = |block: &Block<'a>, text: String| {
-        policy_fix::admit(facts, block, Scope::Workload, text.clone()).unwrap_or(Fix::advice(text))
+        policy_fix::admit(facts, block, AdmitFor::Workload, text.clone()).unwrap_or(Fix::advice(text))
     };
     let configured = facts.dependencies().to(&chain.service.subject()).filter(|call| call.service_port() == Some(port));
     let calls = chain.failing_calls(Some(port)).into_iter().chain(configured).unique_by(|call| &call.client);

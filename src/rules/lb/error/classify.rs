@@ -7,7 +7,7 @@ use regex::Regex;
 use super::message::{self, ErrorMessage};
 use super::pattern::{ErrorKind, ErrorPattern};
 use super::{invalid_spec, permission_denied, provider_error, quota, static_ip, subnet};
-use crate::catalogue::Table;
+use crate::catalogue::RuleMessages;
 use crate::facts::lb::{Install, LbService};
 use crate::model::{Confidence, Finding, Fix, Reason, Severity};
 use crate::rules::lb::findings::root;
@@ -43,7 +43,7 @@ impl ProviderError {
             PATTERNS.iter().map(|(_, pattern)| pattern.names.iter().map(compile).collect()).collect()
         });
         let text = &message.text;
-        let known = Table::Balancer.first(text).and_then(|hit| {
+        let known = RuleMessages::Balancer.first(text).and_then(|hit| {
             let index = PATTERNS.iter().position(|(sign, _)| hit.entry.sign.as_deref() == Some(*sign))?;
             let named = NAMES[index].iter().find_map(|name| Some(name.captures(text)?.get(1)?.as_str().to_string()));
             Some((PATTERNS[index].1, Some(text[hit.span].to_string()), named))
@@ -114,11 +114,11 @@ pub fn before_empty_success(lb: &LbService) -> Option<Finding> {
 
 #[cfg(test)]
 mod tests {
-    use super::{PATTERNS, Table};
+    use super::{PATTERNS, RuleMessages};
 
     #[test]
     fn each_sign_of_the_catalogue_has_a_pattern() {
-        let signs: Vec<_> = Table::Balancer.catalogue().entries(|_| true).map(|it| it.sign.as_deref()).collect();
+        let signs: Vec<_> = RuleMessages::Balancer.catalogue().entries(|_| true).map(|it| it.sign.as_deref()).collect();
         assert_eq!(signs, PATTERNS.map(|(sign, _)| Some(sign)));
     }
 }

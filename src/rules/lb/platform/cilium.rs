@@ -5,21 +5,23 @@ use serde_json::json;
 
 use super::diagnose::Diagnose;
 use crate::facts::lb::cilium::{BGP_KINDS, Cilium, L2_POLICY, POOL, annotation, condition};
-use crate::facts::lb::{Context, ControllerInfo, LbService, addresses};
+use crate::facts::lb::{ControllerInfo, LbContext, LbService, addresses};
 use crate::model::json::items;
 use crate::model::{Confidence, Finding, Fix, Found, Labels, Other, Selector, Service, Severity};
 use crate::rules::Verdict;
 use crate::rules::lb::pool::range::Range;
-use crate::rules::lb::pool::{self, Allocator, Pool, Request, exhausted, ip_unavailable, no_pool, not_eligible};
+use crate::rules::lb::pool::{
+    self, AddressPool, AddressRequest, Allocator, exhausted, ip_unavailable, no_pool, not_eligible,
+};
 use crate::rules::lb::{no_eligible_nodes, not_advertised};
 use crate::wording::shell;
 use crate::wording::words::brief;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct PoolSpec {
-    blocks: Vec<Block>,
-    cidrs: Vec<Block>,
+struct CiliumPoolSpec {
+    blocks: Vec<AddressBlock>,
+    cidrs: Vec<AddressBlock>,
     service_selector: Selector,
     disabled: bool,
     #[serde(rename = "allowFirstLastIPs")]
@@ -28,7 +30,7 @@ struct PoolSpec {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Block {
+struct AddressBlock {
     cidr: String,
     start: String,
     stop: String,
@@ -45,13 +47,13 @@ struct PolicySpec {
 pub struct CiliumRules<'a> {
     cilium: &'a Cilium<'a>,
     /// `None` if they were not collected or are unreadable.
-    pools: Option<Vec<Pool<'a>>>,
+    pools: Option<Vec<AddressPool<'a>>>,
     /// `None` unless they are all known, and BGP is known to be out of use.
     l2_policies: Option<Vec<(&'a Found<Other>, PolicySpec)>>,
 }
 
 impl<'a> CiliumRules<'a> {
-    pub fn new(context: &'a Context<'a, '_>, cilium: &'a Cilium<'a>) -> Self {
+    pub fn new(context: &'a LbContext<'a, '_>, cilium: &'a Cilium<'a>) -> Self {
         let uses_bgp = BGP_KINDS.iter().any(|kind| context.objects(kind).next().is_some());
         let knows_bgp =
             cilium.is_off("enable-bgp-control-plane") || BGP_KINDS.iter().all(|kind| context.knows_all(kind, ""));
@@ -61,8 +63,9 @@ impl<'a> CiliumRules<'a> {
     }
 }
 
-fn pools<'a>(context: &'a Context<'a, '_>, info: &ControllerInfo) -> Option<Vec<Pool<'a>>> {
-    let specs = context.specs::<PoolSpec>(POOL).filter(|specs| !specs.is_empty() || context.knows_all(POOL, ""))?;
+fn pools<'a>(context: &'a LbContext<'a, '_>, info: &ControllerInfo) -> Option<Vec<AddressPool<'a>>> {
+    let specs =
+        context.specs::<CiliumPoolSpec>(POOL).filter(|specs| !specs.is_empty() || context.knows_all(POOL, ""))?;
     let version = info.version();
     let pools = specs.into_iter().map(|(object, spec)| {
         let keeps_ends = spec.allow_first_last == "No"
@@ -83,7 +86,7 @@ fn pools<'a>(context: &'a Context<'a, '_>, info: &ControllerInfo) -> Option<Vec<
         } else {
             "spec.blocks[0].cidr"
         };
-        let mut pool = Pool::new(context, object.name(), object, field, ranges.collect::<Option<_>>()?, false);
+        let mut pool = AddressPool::new(context, object.name(), object, field, ranges.collect::<Option<_>>()?, false);
         let mut conditions = items(&object.body["status"]["conditions"]).iter();
         let conflicts = conditions.any(|condition| {
             condition["status"] == "True"
@@ -117,7 +120,7 @@ impl Diagnose for CiliumRules<'_> {
                 let (cilium, cause) = (&self.cilium.info, format!("Cilium has no {POOL}"));
                 Some(no_pool::finding(lb, lb.owner_of(cilium), &cause, no_pool::cilium_pool(cilium)))
             }
-            Some(pools) => Request::for_addresses(lb.service, annotation(lb.service, "ips"))
+            Some(pools) => AddressRequest::for_addresses(lb.service, annotation(lb.service, "ips"))
                 .and_then(|request| pool::allocate(lb, pools, &request, self)),
             None => {
                 verdict.needs(lb.cluster, POOL, "");
@@ -180,7 +183,7 @@ impl Allocator for CiliumRules<'_> {
         annotation(service, "sharing-key").map(|(_, key)| key)
     }
 
-    fn grow(&self, pool: &Pool) -> String {
+    fn grow(&self, pool: &AddressPool) -> String {
         let list = if pool.source.body["spec"]["blocks"].is_array() { "blocks" } else { "cidrs" };
         let addition = json!([{"op": "add", "path": format!("/spec/{list}/-"), "value": {"cidr": "FILL_IN_CIDR"}}]);
         shell::patch(&pool.source.subject(), "json", &addition)

@@ -10,7 +10,7 @@ use crate::model::{Finding, Fix, Reason, Service, find};
 use crate::rules::Verdict;
 use crate::rules::lb::passed_over::ENABLE_KUBE_VIP;
 use crate::rules::lb::pool::range::Range;
-use crate::rules::lb::pool::{self, Allocator, Pool, Request, exhausted, no_pool};
+use crate::rules::lb::pool::{self, AddressPool, AddressRequest, Allocator, exhausted, no_pool};
 use crate::rules::lb::{controller_unhealthy, no_controller};
 use crate::wording::shell::{self, sh};
 
@@ -47,7 +47,7 @@ fn recompute(kube_vip: &KubeVip, lb: &LbService, verdict: &mut Verdict) -> Optio
         return None;
     }
     let parse = if is_true("skip-end-ips-in-cidr") { Range::parse_inner } else { Range::parse };
-    let pool = Pool::new(
+    let pool = AddressPool::new(
         lb.context,
         key,
         map,
@@ -55,7 +55,7 @@ fn recompute(kube_vip: &KubeVip, lb: &LbService, verdict: &mut Verdict) -> Optio
         list.split(',').map(parse).collect::<Option<_>>()?,
         true,
     );
-    pool::allocate(lb, &[pool], &Request::default(), kube_vip)
+    pool::allocate(lb, &[pool], &AddressRequest::default(), kube_vip)
 }
 
 fn reported(lb: &LbService) -> Option<Finding> {
@@ -101,7 +101,7 @@ impl Allocator for KubeVip<'_> {
         None
     }
 
-    fn grow(&self, pool: &Pool) -> String {
+    fn grow(&self, pool: &AddressPool) -> String {
         let now = pool.source.body["data"][&pool.name].as_str().unwrap_or_default();
         let more = if pool.name.starts_with("cidr") { "FILL_IN_CIDR" } else { no_pool::RANGE };
         shell::patch(&self.map_name, "merge", &json!({"data": {&pool.name: format!("{now},{more}")}}))

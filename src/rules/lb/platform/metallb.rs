@@ -6,7 +6,7 @@ use super::diagnose::Diagnose;
 use super::metallb_config::{self, Pools};
 use super::metallb_speakers::Speakers;
 use crate::facts::lb::metallb::{MetalLb, PREFIXES};
-use crate::facts::lb::{Context, LbController, LbService};
+use crate::facts::lb::{LbContext, LbController, LbService};
 use crate::model::{Confidence, Event, Finding, Fix, Found, Other, Reason, Service};
 use crate::rules::Verdict;
 use crate::rules::lb::controller_unhealthy;
@@ -14,7 +14,7 @@ use crate::rules::lb::error::invalid_spec;
 use crate::rules::lb::findings::apply;
 use crate::rules::lb::pool::legacy_config::{self, LegacyConfig};
 use crate::rules::lb::pool::no_pool::{self, RANGE, metallb_object, metallb_pool};
-use crate::rules::lb::pool::{self, Allocator, Pool, Request, exhausted, ip_unavailable, not_eligible};
+use crate::rules::lb::pool::{self, AddressPool, AddressRequest, Allocator, exhausted, ip_unavailable, not_eligible};
 use crate::wording::shell::{self, sh};
 use crate::wording::words::brief;
 
@@ -26,7 +26,7 @@ pub struct MetalLbRules<'a> {
 }
 
 impl<'a> MetalLbRules<'a> {
-    pub fn new(context: &'a Context<'a, '_>, metallb: &'a MetalLb<'a>) -> Self {
+    pub fn new(context: &'a LbContext<'a, '_>, metallb: &'a MetalLb<'a>) -> Self {
         let &MetalLb { namespace, version, legacy_map, .. } = metallb;
         let is_read =
             |map: &&Found<Other>| map.namespace() == namespace && legacy_map.is_none_or(|name| map.name() == name);
@@ -52,7 +52,7 @@ impl<'a> MetalLbRules<'a> {
         }
     }
 
-    fn recompute(&self, lb: &LbService, pools: &[Pool]) -> Option<Finding> {
+    fn recompute(&self, lb: &LbService, pools: &[AddressPool]) -> Option<Finding> {
         let listed = self.metallb.annotation(lb.service, "loadBalancerIPs");
         if let Some((key, _)) = listed.filter(|_| !lb.service.spec.load_balancer_ip.is_empty()) {
             let finding =
@@ -64,8 +64,12 @@ impl<'a> MetalLbRules<'a> {
             .metallb
             .annotation(lb.service, "address-pool")
             .map(|(key, name)| (name, format!("metadata.annotations.{key}")));
-        let finding =
-            pool::allocate(lb, pools, &Request { pool, ..Request::for_addresses(lb.service, listed)? }, self)?;
+        let finding = pool::allocate(
+            lb,
+            pools,
+            &AddressRequest { pool, ..AddressRequest::for_addresses(lb.service, listed)? },
+            self,
+        )?;
         let unread = lb
             .service
             .metadata
@@ -206,7 +210,7 @@ impl Allocator for MetalLbRules<'_> {
         self.metallb.annotation(service, "allow-shared-ip").map(|(_, key)| key).filter(|key| !key.is_empty())
     }
 
-    fn grow(&self, pool: &Pool) -> String {
+    fn grow(&self, pool: &AddressPool) -> String {
         match self.metallb.legacy_map.is_some() {
             true => shell::kubectl("edit", &pool.source.subject()),
             false => shell::patch(
@@ -217,7 +221,7 @@ impl Allocator for MetalLbRules<'_> {
         }
     }
 
-    fn pin(&self, lb: &LbService, pool: &Pool) -> Option<String> {
+    fn pin(&self, lb: &LbService, pool: &AddressPool) -> Option<String> {
         // Every release reads the older prefix.
         let prefix = if self.metallb.version.is_some() { self.metallb.prefixes()[0] } else { PREFIXES[1] };
         let key = self

@@ -3,9 +3,9 @@
 use itertools::Itertools;
 use serde::Deserialize;
 
-use crate::facts::lb::Context;
+use crate::facts::lb::LbContext;
 use crate::model::{Found, Other, Selector, Service, find};
-use crate::rules::lb::pool::Pool;
+use crate::rules::lb::pool::AddressPool;
 use crate::rules::lb::pool::legacy_config::LegacyConfig;
 use crate::rules::lb::pool::range::Range;
 use crate::wording::words::some;
@@ -15,7 +15,7 @@ pub enum Pools<'a> {
     Unknown,
     /// MetalLB refuses its whole configuration because of this object.
     Rejected(&'a Found<Other>, String),
-    Known(Vec<Pool<'a>>),
+    Known(Vec<AddressPool<'a>>),
 }
 
 #[derive(Default, Deserialize)]
@@ -37,7 +37,7 @@ struct Allocation {
 }
 
 impl Allocation {
-    fn why_closed(&self, context: &Context, service: &Found<Service>) -> Option<(String, &'static str)> {
+    fn why_closed(&self, context: &LbContext, service: &Found<Service>) -> Option<(String, &'static str)> {
         let namespace = || find(&context.cluster.others, "Namespace", "", service.namespace());
         // A namespace that was not collected may match.
         let is_selected =
@@ -69,7 +69,7 @@ impl Allocation {
 }
 
 /// From `IPAddressPool` objects and, where they are still read, `AddressPool` objects.
-pub fn from_resources<'a>(context: &'a Context<'a, '_>, namespace: &str, reads_address_pools: bool) -> Pools<'a> {
+pub fn from_resources<'a>(context: &'a LbContext<'a, '_>, namespace: &str, reads_address_pools: bool) -> Pools<'a> {
     let older = if reads_address_pools { context.specs("AddressPool") } else { Some(Vec::new()) };
     let Some((newer, older)) = context.specs::<PoolSpec>("IPAddressPool").zip(older) else { return Pools::Unknown };
     let ours = newer.into_iter().chain(older).filter(|(object, _)| object.namespace() == namespace);
@@ -81,7 +81,7 @@ pub fn from_resources<'a>(context: &'a Context<'a, '_>, namespace: &str, reads_a
     }
 }
 
-pub fn from_config_map<'a>(context: &'a Context<'a, '_>, map: &'a Found<Other>, config: &LegacyConfig) -> Pools<'a> {
+pub fn from_config_map<'a>(context: &'a LbContext<'a, '_>, map: &'a Found<Other>, config: &LegacyConfig) -> Pools<'a> {
     let pools = config.address_pools.iter().map(|pool| {
         let (addresses, auto_assign) = (pool.addresses.clone(), pool.auto_assign);
         (
@@ -93,7 +93,11 @@ pub fn from_config_map<'a>(context: &'a Context<'a, '_>, map: &'a Found<Other>, 
     build(context, pools.collect(), "data.config")
 }
 
-fn build<'a>(context: &'a Context<'a, '_>, specs: Vec<(String, &'a Found<Other>, PoolSpec)>, field: &str) -> Pools<'a> {
+fn build<'a>(
+    context: &'a LbContext<'a, '_>,
+    specs: Vec<(String, &'a Found<Other>, PoolSpec)>,
+    field: &str,
+) -> Pools<'a> {
     let mut pools = Vec::new();
     for (name, source, spec) in specs {
         let ranges = spec.addresses.iter().map(|text| Range::parse(text).ok_or(text)).collect();
@@ -107,7 +111,7 @@ fn build<'a>(context: &'a Context<'a, '_>, specs: Vec<(String, &'a Found<Other>,
             }
             Err(_) => return Pools::Unknown,
         };
-        let mut pool = Pool::new(context, &name, source, field, ranges, spec.avoid_buggy_ips);
+        let mut pool = AddressPool::new(context, &name, source, field, ranges, spec.avoid_buggy_ips);
         pool.auto_assign = spec.auto_assign.unwrap_or(true);
         pool.gate = Box::new(move |service| spec.service_allocation.why_closed(context, service));
         pools.push(pool);

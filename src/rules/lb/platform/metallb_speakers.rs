@@ -4,10 +4,10 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::facts::lb::nodes::EXCLUDE_LABEL;
-use crate::facts::lb::{Context, Install, LbService, Version, addresses};
+use crate::facts::lb::{Install, LbContext, LbService, Version, addresses};
 use crate::model::{Finding, Found, Labels, Node, Other, Selector};
 use crate::rules::Verdict;
-use crate::rules::lb::pool::Pool;
+use crate::rules::lb::pool::AddressPool;
 use crate::rules::lb::pool::no_pool::metallb_object;
 use crate::rules::lb::{controller_unhealthy, no_eligible_nodes, not_advertised};
 use crate::wording::words::some;
@@ -16,7 +16,7 @@ const KINDS: [&str; 2] = ["L2Advertisement", "BGPAdvertisement"];
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Spec {
+struct AdvertisementSpec {
     ip_address_pools: Vec<String>,
     ip_address_pool_selectors: Vec<Selector>,
     node_selectors: Vec<Selector>,
@@ -25,7 +25,7 @@ struct Spec {
 
 struct Advertisement<'a> {
     object: &'a Found<Other>,
-    spec: Spec,
+    spec: AdvertisementSpec,
     /// Why it announces nothing at all, and the field that shows it.
     defect: Option<(String, &'static str)>,
 }
@@ -46,7 +46,7 @@ fn selects(selectors: &[Selector], labels: &Labels) -> bool {
 
 impl<'a> Speakers<'a> {
     pub fn new(
-        context: &Context<'a, '_>,
+        context: &LbContext<'a, '_>,
         namespace: &'a str,
         install: Option<Install<'a>>,
         version: Option<Version>,
@@ -54,7 +54,7 @@ impl<'a> Speakers<'a> {
         let lacks_peers = context.knows_all("BGPPeer", namespace)
             && !context.objects("BGPPeer").any(|peer| peer.namespace() == namespace);
         let nodes = context.nodes();
-        let judge = |(object, spec): (&'a Found<Other>, Spec)| {
+        let judge = |(object, spec): (&'a Found<Other>, AdvertisementSpec)| {
             let defect = if object.namespace() != namespace {
                 Some((format!("is not in MetalLB's namespace {namespace}"), "metadata.namespace"))
             } else if object.kind == "BGPAdvertisement" && lacks_peers {
@@ -66,7 +66,7 @@ impl<'a> Speakers<'a> {
             };
             Advertisement { object, spec, defect }
         };
-        let specs: Option<Vec<_>> = KINDS.iter().map(|kind| context.specs::<Spec>(kind)).collect();
+        let specs: Option<Vec<_>> = KINDS.iter().map(|kind| context.specs::<AdvertisementSpec>(kind)).collect();
         let advertisements = specs.map(|specs| specs.into_iter().flatten().map(judge).collect());
 
         let honouring = install.as_ref().filter(|install| {
@@ -85,7 +85,7 @@ impl<'a> Speakers<'a> {
         Self { namespace, install, advertisements, silenced, knows_advertisements }
     }
 
-    pub fn check(&self, lb: &LbService, pools: &[Pool], verdict: &mut Verdict) -> Option<Finding> {
+    pub fn check(&self, lb: &LbService, pools: &[AddressPool], verdict: &mut Verdict) -> Option<Finding> {
         let pool = addresses(lb.service).find_map(|address| pools.iter().find(|pool| pool.contains(address)))?;
         let down =
             self.install.as_ref().and_then(|install| controller_unhealthy::check(lb, "MetalLB's speaker", install));
@@ -93,7 +93,7 @@ impl<'a> Speakers<'a> {
             .or_else(|| no_eligible_nodes::all_excluded(lb, self.silenced.iter().copied()))
     }
 
-    fn unadvertised(&self, lb: &LbService, pool: &Pool, verdict: &mut Verdict) -> Option<Finding> {
+    fn unadvertised(&self, lb: &LbService, pool: &AddressPool, verdict: &mut Verdict) -> Option<Finding> {
         // The older kinds of pool carry their own protocol.
         if pool.source.kind != "IPAddressPool" {
             return None;
@@ -121,8 +121,10 @@ impl<'a> Speakers<'a> {
 }
 
 impl Advertisement<'_> {
-    fn miss(&self, lb: &LbService, pool: &Pool) -> Option<(String, &'static str)> {
-        let Spec { ip_address_pools: names, ip_address_pool_selectors: selectors, service_selectors, .. } = &self.spec;
+    fn miss(&self, lb: &LbService, pool: &AddressPool) -> Option<(String, &'static str)> {
+        let AdvertisementSpec {
+            ip_address_pools: names, ip_address_pool_selectors: selectors, service_selectors, ..
+        } = &self.spec;
         let is_for_all = names.is_empty() && selectors.is_empty();
         if !is_for_all && !names.contains(&pool.name) && !selects(selectors, pool.source.labels()) {
             let covered = names.iter().cloned().chain(selectors.iter().map(|selector| format!("labelled {selector}")));

@@ -20,10 +20,10 @@ mod oracle;
 mod others;
 mod service_lb;
 
-use crate::facts::lb::{Context, Controller};
+use crate::facts::lb::{Controller, LbContext};
 pub use diagnose::Diagnose;
 
-pub fn rules_of<'a>(context: &'a Context<'a, '_>, controller: &'a Controller) -> Box<dyn Diagnose + 'a> {
+pub fn rules_of<'a>(context: &'a LbContext<'a, '_>, controller: &'a Controller) -> Box<dyn Diagnose + 'a> {
     match controller {
         Controller::MetalLb(controller) => Box::new(metallb::MetalLbRules::new(context, controller)),
         Controller::Cilium(controller) => Box::new(cilium::CiliumRules::new(context, controller)),

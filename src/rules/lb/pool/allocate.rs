@@ -1,21 +1,26 @@
 //! Recomputes the allocation from address pools. Allocators' events expire, and say the same for different faults.
 
-use super::address_pool::{Allocator, Pool, Request, families};
-use super::range::Family;
+use super::address_pool::{AddressPool, AddressRequest, Allocator, families};
+use super::range::IpFamily;
 use super::{exhausted, ip_unavailable, no_pool, not_eligible};
 use crate::facts::lb::LbService;
 use crate::model::{Code, Confidence, Evidence, Finding, Fix, Reason};
 use crate::wording::words::brief;
 
 /// Why a Service cannot have an address from these pools; `None` if it can.
-pub fn allocate(lb: &LbService, pools: &[Pool], request: &Request, allocator: &dyn Allocator) -> Option<Finding> {
+pub fn allocate(
+    lb: &LbService,
+    pools: &[AddressPool],
+    request: &AddressRequest,
+    allocator: &dyn Allocator,
+) -> Option<Finding> {
     if let Some((addresses, field)) = &request.addresses {
         let finding =
             addresses.iter().find_map(|&address| ip_unavailable::check(lb, address, field, pools, request, allocator));
         return Some(finding?.cite(lb.service.cite(field)));
     }
     let wanted = families(lb.service);
-    let attempt = |families: &[Family]| pick(lb, pools, request, families, allocator);
+    let attempt = |families: &[IpFamily]| pick(lb, pools, request, families, allocator);
     if lb.service.spec.ip_family_policy == "PreferDualStack" {
         wanted
             .chunks(1)
@@ -32,9 +37,9 @@ pub fn allocate(lb: &LbService, pools: &[Pool], request: &Request, allocator: &d
 
 fn pick(
     lb: &LbService,
-    pools: &[Pool],
-    request: &Request,
-    families: &[Family],
+    pools: &[AddressPool],
+    request: &AddressRequest,
+    families: &[IpFamily],
     allocator: &dyn Allocator,
 ) -> Option<Finding> {
     let asked = request.pool.as_ref().map(|(name, _)| *name);
@@ -45,7 +50,7 @@ fn pick(
             None => open.push(pool),
         }
     }
-    let can_share = |pool: &Pool, family| {
+    let can_share = |pool: &AddressPool, family| {
         allocator.sharing_key(lb.service).is_some()
             && pool
                 .held(family)

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::address_pool::{Allocator, Pool};
+use super::address_pool::{AddressPool, Allocator};
 use super::not_eligible::ClosedPool;
-use super::range::Family;
+use super::range::IpFamily;
 use crate::facts::lb::LbService;
 use crate::model::{Code, Effect, Finding, Fix, Found, Reason, Service};
 use crate::rules::lb::findings::root;
@@ -23,9 +23,9 @@ pub const CODE: Code = Code {
 /// `full` is never empty.
 pub fn finding(
     lb: &LbService,
-    full: &[&Pool],
+    full: &[&AddressPool],
     closed: Vec<ClosedPool>,
-    families: &[Family],
+    families: &[IpFamily],
     allocator: &dyn Allocator,
 ) -> Finding {
     let names = some(full.iter().map(|pool| &pool.name));

@@ -4,9 +4,9 @@ use std::net::IpAddr;
 
 use serde_json::json;
 
-use super::address_pool::{Allocator, Pool, Request, families};
+use super::address_pool::{AddressPool, AddressRequest, Allocator, families};
 use super::not_eligible;
-use super::range::Family;
+use super::range::IpFamily;
 use crate::facts::lb::LbService;
 use crate::model::{Code, Effect, Finding, Fix, Found, Reason, Service, ServicePort};
 use crate::rules::lb::error::invalid_spec;
@@ -25,8 +25,8 @@ pub fn check(
     lb: &LbService,
     address: IpAddr,
     field: &str,
-    pools: &[Pool],
-    request: &Request,
+    pools: &[AddressPool],
+    request: &AddressRequest,
     allocator: &dyn Allocator,
 ) -> Option<Finding> {
     let withdrawal = match field.strip_prefix("metadata.annotations.") {
@@ -35,15 +35,15 @@ pub fn check(
     };
     let withdraw = Fix::run("Drop the request, so that it gets any free address", lb.patch(withdrawal));
     let contradiction = |cause: String| Some(lb.finding(&invalid_spec::CODE, cause).fix(withdraw.clone()));
-    if !families(lb.service).contains(&Family::of(address)) {
-        return contradiction(format!("it asks for {address}, but is not an {} Service", Family::of(address)));
+    if !families(lb.service).contains(&IpFamily::of(address)) {
+        return contradiction(format!("it asks for {address}, but is not an {} Service", IpFamily::of(address)));
     }
     let Some(pool) = pools.iter().find(|pool| pool.contains(address)) else {
         let finding = lb
             .finding(&CODE, format!("it asks for {address}, which is in no pool"))
             .reason(Reason::AddressOutsidePools)
             .value("requested", address)
-            .detail("pools", some(pools.iter().map(Pool::span)))
+            .detail("pools", some(pools.iter().map(AddressPool::span)))
             .cite_all(pools.iter().take(3).map(|pool| pool.proof.clone()))
             .fix(withdraw);
         let grow = |pool| Fix::run(format!("Or, if {address} is yours to use, add it to a pool"), allocator.grow(pool));

@@ -9,5 +9,5 @@ pub mod no_pool;
 pub mod not_eligible;
 pub mod range;
 
-pub use address_pool::{Allocator, Pool, Request};
+pub use address_pool::{AddressPool, AddressRequest, Allocator};
 pub use allocate::{allocate, reported};

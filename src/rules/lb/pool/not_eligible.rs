@@ -1,7 +1,7 @@
 //! There are pools, and none is for this Service.
 
-use super::address_pool::{Allocator, Pool};
-use super::range::Family;
+use super::address_pool::{AddressPool, Allocator};
+use super::range::IpFamily;
 use crate::facts::lb::LbService;
 use crate::model::{Code, Effect, Evidence, Finding, Fix, Reason};
 use crate::wording::shell;
@@ -18,7 +18,7 @@ pub const CODE: Code = Code {
 };
 
 pub struct ClosedPool<'p> {
-    pub pool: &'p Pool<'p>,
+    pub pool: &'p AddressPool<'p>,
     pub why: String,
     proof: Evidence,
     way_in: WayIn,
@@ -32,8 +32,8 @@ enum WayIn {
 
 pub fn closed<'p>(
     lb: &LbService,
-    pool: &'p Pool<'p>,
-    families: &[Family],
+    pool: &'p AddressPool<'p>,
+    families: &[IpFamily],
     is_asked_for: bool,
 ) -> Option<ClosedPool<'p>> {
     let (why, proof, way_in) = if let Some((why, field)) = (pool.gate)(lb.service) {
@@ -79,14 +79,14 @@ pub fn finding(lb: &LbService, pools: Vec<ClosedPool>, allocator: &dyn Allocator
         .fixes(pools.iter().take(2).map(|closed| closed.fix(lb, allocator)))
 }
 
-pub fn unknown(lb: &LbService, name: &str, pools: &[Pool], allocator: &dyn Allocator) -> Finding {
+pub fn unknown(lb: &LbService, name: &str, pools: &[AddressPool], allocator: &dyn Allocator) -> Finding {
     let nearest = pools.iter().min_by_key(|pool| strsim::levenshtein(&pool.name, name));
     let fix = nearest
         .and_then(|pool| Some(Fix::run(format!("Ask for pool {} instead", pool.name), allocator.pin(lb, pool)?)));
     lb.finding(&CODE, format!("it asks for pool {name}, which does not exist"))
         .reason(Reason::PoolMissing)
         .value("pool", name)
-        .detail("pools", some(pools.iter().map(Pool::span)))
+        .detail("pools", some(pools.iter().map(AddressPool::span)))
         .fixes(fix)
         .fix(Fix::advice(format!("Or create pool {name}")))
 }

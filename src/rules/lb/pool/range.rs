@@ -6,18 +6,18 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Family {
+pub enum IpFamily {
     V4,
     V6,
 }
 
-impl Family {
+impl IpFamily {
     pub fn of(address: IpAddr) -> Self {
         if address.is_ipv4() { Self::V4 } else { Self::V6 }
     }
 }
 
-impl fmt::Display for Family {
+impl fmt::Display for IpFamily {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(if *self == Self::V4 { "IPv4" } else { "IPv6" })
     }
@@ -55,8 +55,8 @@ impl Range {
     pub fn parse_inner(text: &str) -> Option<Self> {
         let whole = Self::parse(text)?;
         let like = |number: u128| match whole.family() {
-            Family::V4 => IpAddr::V4((number as u32).into()),
-            Family::V6 => IpAddr::V6(number.into()),
+            IpFamily::V4 => IpAddr::V4((number as u32).into()),
+            IpFamily::V6 => IpAddr::V6(number.into()),
         };
         match text.contains('/') && whole.size(false) > 2 {
             true => Self::new(like(number(whole.first) + 1), like(number(whole.last) - 1)),
@@ -65,7 +65,7 @@ impl Range {
     }
 
     fn new(first: IpAddr, last: IpAddr) -> Option<Self> {
-        (Family::of(first) == Family::of(last) && first <= last).then_some(Self { first, last })
+        (IpFamily::of(first) == IpFamily::of(last) && first <= last).then_some(Self { first, last })
     }
 
     /// The same addresses, each in one range.
@@ -79,8 +79,8 @@ impl Range {
         ranges
     }
 
-    pub fn family(&self) -> Family {
-        Family::of(self.first)
+    pub fn family(&self) -> IpFamily {
+        IpFamily::of(self.first)
     }
 
     pub fn bounds(&self) -> std::ops::RangeInclusive<IpAddr> {

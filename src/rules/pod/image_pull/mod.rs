@@ -9,7 +9,7 @@ use serde_json::json;
 use self::credentials::Credentials;
 use super::affected::Affected;
 use super::commands::node_title;
-use super::{Rule, last_warning};
+use super::{PodRule, last_warning};
 use crate::facts::container::{PodContainer, containers_of};
 use crate::facts::pulls::{PullError, classify, registry};
 use crate::model::{Code, Confidence, Effect, Finding, Fix, Found, Pod, Reason, Severity, Subject};
@@ -39,7 +39,7 @@ pub const SHARED: Code = Code {
     advice: "Renew the credential, or open the way to the registry. The kubelets retry by themselves.",
 };
 
-pub(super) const RULE: Rule = Rule { applies: |_, pod| failing(pod).is_some(), explain };
+pub(super) const RULE: PodRule = PodRule { applies: |_, pod| failing(pod).is_some(), explain };
 
 fn failing(pod: &Found<Pod>) -> Option<PodContainer<'_>> {
     const REASONS: [&str; 7] = [

@@ -10,26 +10,26 @@ use serde_json::json;
 
 use super::affected::Affected;
 use super::commands::node_title;
-use super::{Rule, SETTLED, is_older_than, is_on_down_node, last_warning, logs};
+use super::{PodRule, SETTLED, is_older_than, is_on_down_node, last_warning, logs};
 use crate::facts::container::{PodContainer, containers_of};
 use crate::facts::startup::{self, SandboxFault, awaits_sandbox, time_on_node};
 use crate::model::{Cluster, Confidence, Effect, Event, Finding, Fix, Found, Pod, Reason, clock};
 use crate::wording::shell::kubectl;
 use crate::wording::words::brief;
 
-pub(super) const RULE: Rule = Rule { applies: |cluster, pod| stage(cluster, pod).is_some(), explain };
+pub(super) const RULE: PodRule = PodRule { applies: |cluster, pod| stage(cluster, pod).is_some(), explain };
 
 /// Large images and migrations take this long without anything being wrong.
 const LONG: i64 = 15 * 60;
 
-enum Stage<'p, 'a> {
+enum StartStage<'p, 'a> {
     Refused(PodContainer<'p>),
     Sandbox(SandboxFault, &'a Found<Event>),
     Init(PodContainer<'p>),
     Unexplained,
 }
 
-fn stage<'p, 'a>(cluster: &Cluster<'a>, pod: &'p Found<Pod>) -> Option<Stage<'p, 'a>> {
+fn stage<'p, 'a>(cluster: &Cluster<'a>, pod: &'p Found<Pod>) -> Option<StartStage<'p, 'a>> {
     if pod.is_finished() || pod.spec.node_name.is_empty() && pod.knows("spec.nodeName") || is_on_down_node(cluster, pod)
     {
         return None;
@@ -40,11 +40,11 @@ fn stage<'p, 'a>(cluster: &Cluster<'a>, pod: &'p Found<Pod>) -> Option<Stage<'p,
             is_older_than(cluster, pod, SETTLED) || container.waiting().is_some_and(|it| is_about_root(&it.message))
         })
     {
-        return Some(Stage::Refused(container));
+        return Some(StartStage::Refused(container));
     }
     let waited = time_on_node(cluster, pod);
     if let Some((fault, event)) = startup::sandbox_failure(cluster, pod) {
-        return Some(Stage::Sandbox(fault, event));
+        return Some(StartStage::Sandbox(fault, event));
     }
     if pod.status.phase != "Pending" || waited < LONG {
         return None;
@@ -53,8 +53,8 @@ fn stage<'p, 'a>(cluster: &Cluster<'a>, pod: &'p Found<Pod>) -> Option<Stage<'p,
         .filter(|container| !container.status.ready)
         .find(|container| container.status.state.running.is_some())
     {
-        Some(container) => (container.uptime(cluster)? >= LONG).then_some(Stage::Init(container)),
-        None => awaits_sandbox(pod).then_some(Stage::Unexplained),
+        Some(container) => (container.uptime(cluster)? >= LONG).then_some(StartStage::Init(container)),
+        None => awaits_sandbox(pod).then_some(StartStage::Unexplained),
     }
 }
 
@@ -68,7 +68,7 @@ fn explain(affected: &Affected) -> Option<Finding> {
     let describe = |text: &str| Fix::run(text, kubectl("describe", &pod.subject()));
     let finding = |cause: String| affected.finding(&CODE, format!("cannot start: {cause}"));
     Some(match stage(cluster, pod)? {
-        Stage::Refused(container) => {
+        StartStage::Refused(container) => {
             // `kubectl describe` leaves the message out, and an event has it.
             let own = &container.waiting()?.message;
             let event = last_warning(cluster, pod, |event| own.is_empty() && event.reason == "Failed");
@@ -106,8 +106,8 @@ fn explain(affected: &Affected) -> Option<Finding> {
                 .cite(evidence)
                 .fix(fix)
         }
-        Stage::Sandbox(fault, event) => sandbox::explain(affected, fault, event),
-        Stage::Init(container) => {
+        StartStage::Sandbox(fault, event) => sandbox::explain(affected, fault, event),
+        StartStage::Init(container) => {
             let log = logs::excerpt(cluster, pod, &container.status.name, false);
             finding(format!(
                 "{} has not finished after {}",
@@ -120,7 +120,7 @@ fn explain(affected: &Affected) -> Option<Finding> {
             .cite_all(log.lines)
             .fix(Fix::run("Read what it waits for", logs::command(pod, &container.status.name, false)))
         }
-        Stage::Unexplained => {
+        StartStage::Unexplained => {
             let event = last_warning(cluster, pod, |event| event.reason != "FailedScheduling");
             let waited = clock::duration(time_on_node(cluster, pod));
             finding(format!("no container has been created after {waited} on {}", node_title(pod)))

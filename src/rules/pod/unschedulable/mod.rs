@@ -15,7 +15,7 @@ use itertools::Itertools;
 use self::closest::Closest;
 pub use self::codes::{CODE, SHARED};
 use super::affected::Affected;
-use super::{PATIENCE, Rule, SETTLED, is_older_than};
+use super::{PATIENCE, PodRule, SETTLED, is_older_than};
 use crate::facts::Facts;
 use crate::facts::placement::{self, NodeGroup, NodeSurvey, Obstacle};
 use crate::model::{Effect, Finding, Found, Pod, Reason, Severity, Subject};
@@ -24,7 +24,7 @@ use crate::wording::words::brief;
 /// A drained node, or its replacement, is often back within this many seconds.
 pub const CORDON_PATIENCE: i64 = 60;
 
-pub(super) const RULE: Rule = Rule { applies, explain };
+pub(super) const RULE: PodRule = PodRule { applies, explain };
 
 fn applies<'a>(facts: &Facts<'a>, pod: &'a Found<Pod>) -> bool {
     match placement::report(facts, pod) {

@@ -17,7 +17,7 @@ pub fn explain(
     misses: &[Mismatch],
     start: &dyn Fn(String) -> Finding,
 ) -> Finding {
-    let pair = Pair { claim, volume };
+    let pair = ClaimAndVolume { claim, volume };
     let causes = misses.iter().map(|miss| pair.cause(*miss)).join(", and ");
     let name = volume.object.name();
     let finding = start(format!("no PersistentVolume fits claim {}. The nearest, {name}, {causes}", claim.name()))
@@ -71,12 +71,12 @@ fn patch_volume(volume: &PersistentVolume, text: String, patch: Value) -> Fix {
     Fix::run(with_manager(text, Some(&volume.object.metadata)), shell::patch(&volume.object.subject(), "merge", &patch))
 }
 
-struct Pair<'p, 'a> {
+struct ClaimAndVolume<'p, 'a> {
     claim: &'p Found<Claim>,
     volume: &'p PersistentVolume<'a>,
 }
 
-impl Pair<'_, '_> {
+impl ClaimAndVolume<'_, '_> {
     fn cause(&self, miss: Mismatch) -> String {
         let (wanted, offered) = (&self.claim.spec, &self.volume.spec);
         let class = |name: &str| if name.is_empty() { "no class".into() } else { format!("class {name}") };

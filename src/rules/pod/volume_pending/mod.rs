@@ -11,7 +11,7 @@ mod unbound;
 use self::codes::waits;
 pub use self::codes::{CLAIM, CODE, SHARED};
 use super::affected::Affected;
-use super::{PATIENCE, Rule, SETTLED, is_older_than, is_on_down_node, last_warning, missing_config};
+use super::{PATIENCE, PodRule, SETTLED, is_older_than, is_on_down_node, last_warning, missing_config};
 use crate::facts::binding::{self, Binding};
 use crate::facts::names::near_miss;
 use crate::facts::volumes::claim_names;
@@ -20,7 +20,7 @@ use crate::model::{Claim, Event, Finding, Fix, Found, Pod, Reason, Subject};
 use crate::wording::shell::kubectl_in;
 use crate::wording::words::{brief, some};
 
-pub(super) const RULE: Rule = Rule { applies: |facts, pod| wait(facts, pod).is_some(), explain };
+pub(super) const RULE: PodRule = PodRule { applies: |facts, pod| wait(facts, pod).is_some(), explain };
 
 enum Wait<'a> {
     Unbound(&'a Found<Claim>),
