@@ -17,7 +17,7 @@ const FIELDS: &[&str] = &[
 ];
 const CAUSE_FIELDS: &[&str] = &["cause", "seen", "check", "fix"];
 
-pub type Text = Template<Variable>;
+pub type EntryText = Template<Variable>;
 
 #[derive(Clone)]
 pub struct Entry {
@@ -33,11 +33,11 @@ pub struct Entry {
     pub server: Option<EntryPattern>,
     /// `Info` marks a frightening message that is harmless.
     pub severity: Severity,
-    pub summary: Text,
-    pub why: Option<Text>,
-    pub fix: Option<Text>,
-    pub command: Option<Text>,
-    pub verify: Option<Text>,
+    pub summary: EntryText,
+    pub why: Option<EntryText>,
+    pub fix: Option<EntryText>,
+    pub command: Option<EntryText>,
+    pub verify: Option<EntryText>,
     /// The likeliest first.
     pub causes: Vec<UsualCause>,
     /// Where the message and its meaning were checked.
@@ -70,12 +70,12 @@ pub enum AtFault {
 /// One of the usual causes of a message.
 #[derive(Clone)]
 pub struct UsualCause {
-    pub cause: Text,
+    pub cause: EntryText,
     /// A line of the input that picks this cause.
     pub seen: Option<EntryPattern>,
     /// A command that tells it from the others.
-    pub check: Option<Text>,
-    pub fix: Option<Text>,
+    pub check: Option<EntryText>,
+    pub fix: Option<EntryText>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -207,7 +207,7 @@ pub fn named<T: DeserializeOwned>(name: &Option<String>) -> Option<T> {
     T::deserialize(value::StrDeserializer::<value::Error>::new(name.as_deref()?)).ok()
 }
 
-fn text(source: &str, pattern: &EntryPattern) -> Result<Text, String> {
+fn text(source: &str, pattern: &EntryPattern) -> Result<EntryText, String> {
     Template::compile(source, |value| Variable::parse(value, pattern))
 }
 

@@ -15,7 +15,7 @@ mod tests;
 mod values;
 
 pub use built_in::{RuleMessages, built_in, extended, signs};
-pub use entry::{AtFault, Entry, SubjectCondition, Text, UsualCause, Variable, named};
+pub use entry::{AtFault, Entry, EntryText, SubjectCondition, UsualCause, Variable, named};
 pub use matcher::{Catalogue, EntryMatch};
 pub use pattern::EntryPattern;
 pub use values::EntryValues;

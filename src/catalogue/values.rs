@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::{Entry, Text, UsualCause, Variable};
+use super::{Entry, EntryText, UsualCause, Variable};
 use crate::mask;
 use crate::model::Subject;
 use crate::wording::shell;
@@ -26,7 +26,7 @@ impl EntryValues<'_> {
         Self { captures, ..Self::default() }
     }
 
-    pub fn prose(&self, text: &Text) -> String {
+    pub fn prose(&self, text: &EntryText) -> String {
         let filled = text.fill(|variable| Some(self.get(variable).unwrap_or_else(|| variable.placeholder())));
         filled.unwrap_or_default().split_whitespace().join(" ")
     }
@@ -46,7 +46,7 @@ impl EntryValues<'_> {
     }
 
     /// Each value is one word to the shell, and cannot pass for a flag.
-    pub fn command(&self, text: &Text) -> String {
+    pub fn command(&self, text: &EntryText) -> String {
         let word = |variable: &Variable| {
             shell::word(shell::name(&self.get(variable).unwrap_or_default(), &variable.placeholder()))
         };

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::model::{Cluster, Endpoints, Evidence, Found, Pod, Service, find};
+use crate::model::{Cluster, Endpoints, Evidence, Extent, Found, Pod, Service, Truth, find};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -67,8 +67,7 @@ impl<'a> Backends<'a> {
             let is_described = endpoints.knows("subsets.ports.name") && !endpoints.knows("subsets.notReadyAddresses");
             let is_doubtful = is_described && !service.spec.publish_not_ready_addresses;
             let pods = if is_doubtful { cluster.pods_of_service(service) } else { Vec::new() };
-            let is_unready =
-                |ip: &str| pods.iter().any(|pod| pod.status.pod_ip == ip && pod.readiness() == crate::model::Truth::No);
+            let is_unready = |ip: &str| pods.iter().any(|pod| pod.status.pod_ip == ip && pod.readiness() == Truth::No);
             let addresses = addresses.map(|(address, ready)| (address, ready && !is_unready(&address.ip)));
             let backends = addresses.map(|(address, ready)| Backend {
                 pod: &address.target_ref.name,
@@ -91,6 +90,11 @@ impl<'a> Backends<'a> {
 
     pub fn ready(&self) -> usize {
         self.list.iter().filter(|backend| backend.ready).count()
+    }
+
+    /// Whether it is known that no endpoint is ready.
+    pub fn are_down(&self) -> bool {
+        self.are_known() && self.ready() == 0
     }
 
     pub fn are_known(&self) -> bool {
@@ -122,8 +126,7 @@ impl<'a> Backends<'a> {
 
 /// Whether the slices at hand show nothing ready, while a damaged list may have held one that does.
 fn lost_some(cluster: &Cluster, service: &Service) -> bool {
-    let is_damaged =
-        cluster.coverage.extent("EndpointSlice", &service.metadata.namespace) == crate::model::Extent::Partial;
+    let is_damaged = cluster.coverage.extent("EndpointSlice", &service.metadata.namespace) == Extent::Partial;
     is_damaged && cluster.pods_of_service(service).iter().any(|pod| pod.is_ready())
 }
 

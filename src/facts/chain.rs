@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Facts;
 use super::backends::Backends;
 use super::dependencies::Call;
-use crate::model::{Found, Pod, Service, ServicePort, Subject};
+use crate::model::{Found, Pod, Port, Service, ServicePort, Subject};
 
 pub struct Chain<'c, 'a> {
     pub cluster: &'c Facts<'a>,
@@ -37,7 +37,7 @@ impl<'c, 'a> Chain<'c, 'a> {
         let is_on_port = |call: &&Call<'a>| match (port, call.service_port()) {
             (Some(port), Some(asked)) => port == asked,
             (Some(port), None) => {
-                call.target.service().is_none() && call.port().map(crate::model::Port::Number) == Some(port.target())
+                call.target.service().is_none() && call.port().map(Port::Number) == Some(port.target())
             }
             (None, _) => true,
         };

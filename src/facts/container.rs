@@ -1,7 +1,9 @@
 //! Joins a container's status to its spec, and judges whether it is failing. A snapshot catches a crash loop at any
 //! point of its cycle, so the state alone does not tell.
 
-use crate::model::{Cluster, Container, ContainerStatus, Evidence, Found, PATIENCE, Pod, StateDetail, clock};
+use crate::model::{
+    Cluster, ConfigSource, Container, ContainerStatus, Evidence, Found, PATIENCE, Pod, StateDetail, clock,
+};
 
 /// The kubelet forgets a container's crashes once it has run for this many seconds.
 const BACK_OFF_RESET: i64 = 600;
@@ -23,7 +25,12 @@ pub fn is_failure(exit: &StateDetail) -> bool {
     exit.exit_code != 0 || !matches!(exit.reason.as_str(), "Completed" | "")
 }
 
-/// Init containers first.
+/// The ConfigMaps and Secrets that a container takes variables from.
+pub fn variable_sources(container: &Container) -> impl Iterator<Item = &ConfigSource> {
+    container.env.iter().filter_map(|variable| variable.value_from.as_deref()).chain(container.env_from.iter())
+}
+
+/// Init containers come first.
 pub fn containers_of(pod: &Found<Pod>) -> impl Iterator<Item = PodContainer<'_>> {
     pod.statuses().map(move |(list, index, status)| PodContainer { pod, status, list, index })
 }

@@ -93,7 +93,7 @@ impl<'o, 'a> EntryContext<'o, 'a> {
         });
         let kinds = self.pasted_kinds.get_or_init(|| {
             let pasted = snapshot.objects().into_iter().filter(|it| snapshot.pastes.contains(&it.origin.file));
-            pasted.map(|it| it.kind.clone()).unique().collect()
+            pasted.map(|it| it.kind.as_str().into()).unique().collect()
         });
         prose.chain(rows).any(|text| pattern.is_in(text)) || kinds.iter().any(|kind| pattern.is_in(kind))
     }

@@ -51,7 +51,7 @@ pub fn finding<'a>(
         .details("before it", first.preceding.iter().map(|it| brief(&it.message)))
         .details("seen", (observation.count > 1).then(|| count(observation.count as usize, "time")))
         .details("address", context.graph.service_at(observation).map(|it| address(first, it)))
-        .details("from", (!speakers.is_empty()).then(|| some(&speakers)))
+        .detail("from", some(&speakers))
         .details("same on", (culprits.len() > 1).then(|| some(&culprits[1..])))
         .cite_all(alike.iter().take(MOST_SHOWN).flat_map(|it| citations(it)))
         .cite_all(first.preceding.iter().map(|it| it.evidence[0].clone()))

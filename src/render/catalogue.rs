@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use itertools::Itertools;
 
 use super::terminal::{BOLD, DIM, PLAIN, Page, table};
-use crate::catalogue::{Entry, EntryValues, Text};
+use crate::catalogue::{Entry, EntryText, EntryValues};
 use crate::model::{Code, ReasonEntry};
 
 pub fn index(page: &mut Page, codes: &[&Code], reasons: &[&ReasonEntry]) -> io::Result<()> {
@@ -41,10 +41,10 @@ pub fn components(page: &mut Page, components: &BTreeMap<&str, usize>) -> io::Re
 }
 
 pub fn known_failure(page: &mut Page, entry: &Entry, values: &EntryValues) -> io::Result<()> {
-    let prose = |page: &mut Page, label: &str, text: &Option<Text>| {
+    let prose = |page: &mut Page, label: &str, text: &Option<EntryText>| {
         text.iter().try_for_each(|text| page.row((DIM, label), PLAIN, values.prose(text)))
     };
-    let command = |page: &mut Page, label: &str, text: &Option<Text>| {
+    let command = |page: &mut Page, label: &str, text: &Option<EntryText>| {
         text.iter().try_for_each(|text| page.command((DIM, label), &values.command(text)))
     };
     page.line(BOLD, entry.code.id)?;

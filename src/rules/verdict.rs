@@ -46,9 +46,13 @@ impl Verdict {
         }
     }
 
-    pub fn absorb(mut self, other: Verdict) -> Self {
+    pub fn append(&mut self, other: Verdict) {
         self.findings.extend(other.findings);
         self.gaps.extend(other.gaps);
+    }
+
+    pub fn absorb(mut self, other: Verdict) -> Self {
+        self.append(other);
         self
     }
 }

@@ -37,7 +37,7 @@ impl<'a> Dns<'a> {
 
     pub(super) fn is_down(&self, facts: &Facts) -> bool {
         self.service.map_or(!self.pods.is_empty() && self.pods.iter().all(|pod| !pod.is_ready()), |service| {
-            has_no_ready_endpoint(facts, service)
+            Backends::of(facts, service).are_down()
         })
     }
 
@@ -80,9 +80,4 @@ impl<'a> Dns<'a> {
         let to = server.map_or_else(|| End::Pods("kube-system", Self::labels()), |pod| End::Pod(pod));
         Connection { from: End::Pod(client), to, port: port.unwrap_or(53), protocol: Protocol("UDP".into()) }
     }
-}
-
-pub(super) fn has_no_ready_endpoint(facts: &Facts, service: &Service) -> bool {
-    let backends = Backends::of(facts, service);
-    backends.are_known() && backends.ready() == 0
 }

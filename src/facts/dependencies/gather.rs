@@ -14,7 +14,7 @@ use crate::facts::Facts;
 use crate::facts::container::containers_of;
 use crate::facts::logs::{self, Address, Complaint, ContainerTrouble, Harm, Sign};
 use crate::facts::probes::{ProbeKind, ProbeState};
-use crate::model::{Found, Pod, Subject, equal_range};
+use crate::model::{Found, Pod, Str, Subject, equal_range};
 
 /// Only this many of a revision's pods are read, since they all say the same.
 const MOST_READ: usize = 5;
@@ -164,7 +164,7 @@ fn join<'a>(calls: &mut Vec<Call<'a>>, failed: Call<'a>) {
     }
 }
 
-type Identity = (Option<Subject>, Option<crate::model::Str>, Option<u32>);
+type Identity = (Option<Subject>, Option<Str>, Option<u32>);
 
 fn identity(call: &Call) -> Identity {
     let subject = call.target.subject();

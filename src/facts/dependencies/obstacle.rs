@@ -3,14 +3,14 @@
 
 use itertools::Itertools;
 
-use super::dns::{Dns, has_no_ready_endpoint};
+use super::dns::Dns;
 use super::{Bypass, Call, CallObstacle, CallTarget};
 use crate::facts::backends::Backends;
 use crate::facts::container::containers_of;
 use crate::facts::logs::{self, Harm, Sign};
 use crate::facts::policy::{Connection, Direction, End};
 use crate::facts::{Facts, ports};
-use crate::model::{Found, Pod, Protocol, Service, ServicePort, Str, Truth};
+use crate::model::{Found, Pod, Port, Protocol, RECENT, Service, ServicePort, Str, Truth};
 
 impl<'a> Call<'a> {
     pub(super) fn find_obstacle(&self, facts: &Facts<'a>, dns: &Dns<'a>) -> Option<CallObstacle<'a>> {
@@ -124,7 +124,7 @@ impl<'a> Call<'a> {
             // Without a failure to explain, only what is wrong with the call itself is looked for.
             return lacks_port.then_some(CallObstacle::NoPort);
         }
-        if has_no_ready_endpoint(facts, service) && !self.is_misrouted(facts, service) {
+        if Backends::of(facts, service).are_down() && !self.is_misrouted(facts, service) {
             return Some(CallObstacle::NoEndpoints);
         }
         let blocked = match service.selects_pods() {
@@ -145,7 +145,7 @@ impl<'a> Call<'a> {
     fn on_own_endpoints(&self, facts: &Facts<'a>, service: &Service) -> Option<CallObstacle<'a>> {
         let ip = Backends::of(facts, service).list.first().and_then(|backend| backend.address.parse().ok());
         let port = self.service_port()?;
-        let crate::model::Port::Number(number) = port.target() else { return None };
+        let Port::Number(number) = port.target() else { return None };
         self.on_policy(facts, End::Outside(ip), number, port.protocol.clone())
     }
 
@@ -177,7 +177,7 @@ impl<'a> Call<'a> {
             Harm::Fatal => facts.age(failure.container?.exit()?.finished_at),
             _ => facts.at.and(facts.age(failure.complaint.line.time)),
         });
-        let since = failed.map_or(crate::model::RECENT, |age| age + 60);
+        let since = failed.map_or(RECENT, |age| age + 60);
         let mut restarted = containers_of(server).filter(|slot| slot.status.restart_count > 0);
         server.readiness() == Truth::No || restarted.any(|slot| slot.uptime(facts).is_some_and(|uptime| uptime < since))
     }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use foldhash::HashMap;
 
+use crate::facts::container::variable_sources;
 use crate::facts::logs::{Address, Pattern, usual_port};
 use crate::model::{Cluster, Container, Evidence, Found, Origin, Pod, Str};
 
@@ -142,8 +143,8 @@ pub fn of_pod<'a>(cluster: &Cluster, pod: &'a Found<Pod>, parsed: &mut ParsedVar
                 }
             }
         }
-        let single = container.env.iter().filter_map(|variable| variable.value_from.as_deref());
-        for source in single.chain(&container.env_from).filter_map(|source| source.config_map.as_ref()) {
+
+        for source in variable_sources(container).filter_map(|source| source.config_map.as_ref()) {
             let Some(map) = cluster.other("ConfigMap", pod.namespace(), &source.name) else { continue };
             let data = map.body["data"].as_object().into_iter().flatten();
             for (key, value) in data.filter(|(key, _)| source.key.is_empty() || source.key == **key) {

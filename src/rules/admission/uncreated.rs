@@ -149,7 +149,7 @@ fn explain(quota: ResourceQuota, needs: &NeededObjects) -> Option<Finding> {
         full(subject, Some(quota), severity, format!("{names}, which {verb} not exist"), &quota.overruns(&need.demand))
             .keyed(&first.kind)
             .confidence(Confidence::Likely)
-            .details("needed by", (!users.is_empty()).then(|| some(&users)))
+            .detail("needed by", some(&users))
             .related(refused.iter().map(|(subject, _)| (*subject).clone()))
             .cite_all(refused.iter().flat_map(|(_, need)| need.evidence.iter().cloned()).unique().take(4))
             .fixes([fix, Fix::advice(format!("Then apply {names} again: nothing retries that by itself"))])

@@ -139,7 +139,7 @@ fn root<'a>(scene: &CloudScene<'_, 'a>, alike: &[&(usize, KnownError<'a>)]) -> F
         errors.iter().any(|it| seen.is_in(&it.said())) || pasted.any(|it| seen.is_in(&it.text.body))
     };
     let chosen = entry.causes.iter().find(|it| it.seen.as_ref().is_some_and(is_seen));
-    let with = |text: &catalogue::Text| commands.fill(&values.command(text));
+    let with = |text: &catalogue::EntryText| commands.fill(&values.command(text));
     let possible = |(number, cause): (usize, &UsualCause)| {
         let lead_in = if chosen.is_some() { String::new() } else { format!("Possible cause {number}: ") };
         Fix { command: cause.check.as_ref().map(with), ..Fix::advice(lead_in + &values.advice(cause)) }

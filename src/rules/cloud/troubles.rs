@@ -105,8 +105,8 @@ pub fn finding<'a>(scene: &CloudScene<'_, 'a>, trouble: &CloudTrouble<'a>) -> Fi
 /// Makes a trouble the symptom of a root, whose fix then stands for its own.
 pub fn put_under(symptom: &mut Finding, trouble: &CloudTrouble, root: &str) {
     if symptom.caused_by.is_empty() {
-        symptom.details.retain(|detail| detail.label != "unknown" || !detail.text.starts_with(NO_ERROR));
-        symptom.fix = vec![Fix::advice("Remove its cause")];
+        symptom.details.retain(|detail| detail.text != NO_ERROR);
+        symptom.fix = vec![Fix::advice("Follow the fix of the finding that causes it")];
         if trouble.kind == TroubleKind::Running {
             (symptom.severity, symptom.confidence) = (Severity::Warning, Confidence::Likely);
             symptom.summary.push_str(", and is held up");
@@ -199,7 +199,7 @@ fn versions_of_nodes(scene: &CloudScene, trouble: &CloudTrouble) -> Option<Strin
     Some([versions].into_iter().chain(cordoned).filter(|it| !it.is_empty()).join("; "))
 }
 
-const NO_ERROR: &str = "Why: ";
+const NO_ERROR: &str = "Why: its records hold no error.";
 
 fn lacks_error(trouble: &CloudTrouble) -> bool {
     let is_stopped = trouble.resource.is_some_and(|it| it.health == Health::Stopped);
@@ -211,7 +211,7 @@ fn unknown(trouble: &CloudTrouble) -> Vec<String> {
     let is_anonymous = trouble.kind == TroubleKind::Failed
         && trouble.operation.is_some_and(|it| it.by.is_none() && it.time().is_some());
     let gaps = [
-        lacks_error(trouble).then(|| format!("{NO_ERROR}its records hold no error.")),
+        lacks_error(trouble).then(|| NO_ERROR.into()),
         trouble.target.name().is_empty().then(|| "Its name: the input does not tell.".into()),
         (is_anonymous && trouble.standing < Standing::Old).then(|| format!("Who started it: {source} would tell.")),
     ];

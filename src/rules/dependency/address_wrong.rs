@@ -2,6 +2,7 @@
 
 use super::near_miss::{self, Meant};
 use super::text;
+use crate::facts::backends::Backends;
 use crate::facts::dependencies::{AddressHolder, Call, CallObstacle, CallTarget};
 use crate::facts::logs::{Harm, Sign};
 use crate::facts::{Facts, ports};
@@ -114,7 +115,7 @@ fn unserved_namesake<'a>(facts: &Facts<'a>, call: &Call) -> Option<&'a Found<Wor
 
 fn correct(facts: &Facts, call: &Call, meant: &Meant) -> Fix {
     let text = format!("Set the address to {} in {}", meant.address, text::place(call));
-    let backends = crate::facts::backends::Backends::of(facts, meant.service);
+    let backends = Backends::of(facts, meant.service);
     let outcome = format!(
         "{}, with {}",
         meant.service.subject(),

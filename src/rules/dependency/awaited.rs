@@ -24,7 +24,7 @@ pub const CODE: Code = Code {
 
 pub fn check(facts: &Facts) -> Vec<Finding> {
     let resolver = Resolver::new(facts);
-    let pending = facts.snapshot.pods.iter().filter(|pod| !pod.is_ready() && pod.is_active() && !pod.is_terminating());
+    let pending = facts.snapshot.pods.iter().filter(|pod| !pod.is_ready() && pod.is_active());
     let steps = pending.flat_map(containers_of).filter(PodContainer::is_step);
     let waiting = steps.filter(|step| step.uptime(facts).is_some_and(|uptime| uptime >= PATIENCE));
     waiting.unique_by(|step| facts.top_owner(step.pod)).filter_map(|step| explain(facts, &resolver, step)).collect()
@@ -34,10 +34,7 @@ fn explain<'a>(facts: &Facts<'a>, resolver: &Resolver<'_, 'a>, step: PodContaine
     let (pod, container, owner) = (step.pod, step.spec()?, facts.top_owner(step.pod));
     let is_absent = |target: &CallTarget<'a>| match target {
         CallTarget::Missing(service) => facts.coverage.is_complete("Service", service.namespace()),
-        CallTarget::Service(service) => {
-            let backends = Backends::of(facts, service);
-            backends.are_known() && backends.ready() == 0
-        }
+        CallTarget::Service(service) => Backends::of(facts, service).are_down(),
         _ => false,
     };
     let hosts = awaited_hosts(container, pod.namespace());

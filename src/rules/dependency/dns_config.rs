@@ -22,7 +22,9 @@ pub const CODE: Code = Code {
 pub fn check(facts: &Facts, call: &Call) -> Option<Finding> {
     let Some(CallObstacle::DnsBypassed(bypass)) = &call.obstacle else { return None };
     // A node's resolver may forward to cluster DNS.
-    (call.failure.is_some() || !call.pod.is_ready()).then_some(())?;
+    if call.failure.is_none() && call.pod.is_ready() {
+        return None;
+    }
     let (pod, spec) = (call.pod, &call.pod.spec);
     let servers = spec.dns_config.iter().flat_map(|config| &config.nameservers);
     let (cause, field) = match bypass {

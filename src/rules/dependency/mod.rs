@@ -51,7 +51,7 @@ pub fn check(facts: &Facts, verdict: &mut Verdict) {
         });
         verdict.add(findings.unique_by(|finding| finding.id.clone()));
     });
-    *verdict = std::mem::take(verdict).absorb(of_clients);
+    verdict.append(of_clients);
     verdict.add(no_local_pod::check(facts));
     verdict.add(awaited::check(facts));
     let unexplained = blamed.iter().filter(|(blame, call)| *blame == Blame::Unknown && call.obstacle.is_none());

@@ -91,7 +91,7 @@ fn finding<'a>(facts: &Facts<'a>, blocked: &[(&Call<'a>, &Block<'a>)]) -> Option
             (block.policies.len() > 1).then(|| some(block.policies.iter().map(|policy| policy.name()))),
         )
         .details("admits", admitted(block.rules()))
-        .details("also stops", (!others.is_empty()).then(|| some(others)))
+        .detail("also stops", some(others))
         .details(
             "unknown",
             first.failure.is_none().then(|| "whether the network plugin enforces it; no log shows a failure".into()),

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::text;
 use crate::facts::dependencies::Call;
 use crate::facts::{Facts, ports};
-use crate::model::{Code, Confidence, Effect, Finding, Fix, Reason, Severity, Subject};
+use crate::model::{Code, Confidence, Effect, Finding, Fix, LAST_APPLIED, Port, Reason, Severity, Subject};
 use crate::wording::shell;
 
 pub const CODE: Code = Code {
@@ -33,7 +33,7 @@ pub fn service<'a>(facts: &Facts<'a>, call: &Call<'a>) -> Option<Subject> {
     let is_target = call.servers(facts).first().and_then(|pod| ports::resolve(facts, &pod.spec, port)) == Some(asked);
     let is_slip =
         port.port.abs_diff(asked) <= 10 || strsim::osa_distance(&port.port.to_string(), &asked.to_string()) == 1;
-    let applied = service.metadata.annotations.get(crate::model::LAST_APPLIED);
+    let applied = service.metadata.annotations.get(LAST_APPLIED);
     let applied = applied.and_then(|text| serde_json::from_str::<serde_json::Value>(text).ok());
     let was_applied = applied.is_some_and(|applied| applied["spec"]["ports"][0]["port"] == asked);
     let are_several = !calls.iter().map(|other| &other.client).all_equal();
@@ -46,8 +46,8 @@ pub fn check<'a>(facts: &Facts<'a>, calls: &[&Call<'a>]) -> Option<Finding> {
     let (service, asked) = (first.target.service()?, first.port()?);
     let (subject, port) = (service.subject(), service.spec.ports.first()?);
     let target = match port.target() {
-        crate::model::Port::Number(number) => json!(number),
-        crate::model::Port::Name(name) => json!(name),
+        Port::Number(number) => json!(number),
+        Port::Name(name) => json!(name),
     };
     // A target port that was left out would follow the port.
     let is_implied =

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::text;
 use crate::facts::Facts;
 use crate::facts::backends::Backends;
+use crate::facts::container::variable_sources;
 use crate::facts::dependencies::Call;
 use crate::facts::logs::{Harm, Product, Sign};
 use crate::model::{Code, Confidence, Effect, Finding, Fix, Reason, Subject};
@@ -60,7 +61,9 @@ pub fn remedy(reason: Reason, product: Option<Product>) -> String {
 
 pub fn check<'a>(facts: &Facts<'a>, call: &Call<'a>) -> Option<Finding> {
     let (reason, failure) = (reason(call)?, call.failure.as_ref()?);
-    (failure.harm > Harm::Logged || failure.complaint.count > 1).then_some(())?;
+    if failure.harm == Harm::Logged && failure.complaint.count <= 1 {
+        return None;
+    }
     let sources = sources(call);
     let place = match &sources[..] {
         [] => text::place(call),
@@ -104,9 +107,7 @@ pub fn check<'a>(facts: &Facts<'a>, call: &Call<'a>) -> Option<Finding> {
 /// The Secrets that the container's environment comes from.
 fn sources(call: &Call) -> Vec<Subject> {
     let container = call.failure.as_ref().and_then(|failure| failure.container?.spec());
-    let sources = container
-        .into_iter()
-        .flat_map(|it| it.env.iter().filter_map(|variable| variable.value_from.as_deref()).chain(&it.env_from));
+    let sources = container.into_iter().flat_map(variable_sources);
     sources
         .filter_map(|source| Some(Subject::new("Secret", call.pod.namespace(), &source.secret.as_ref()?.name)))
         .unique()

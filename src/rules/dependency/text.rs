@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 
+use crate::facts::container::PodContainer;
 use crate::facts::dependencies::{AddressHolder, Call, CallObstacle, CallTarget};
 use crate::facts::logs::{Harm, Sign};
-use crate::model::{Code, Effect, Finding, Fix, Severity};
+use crate::model::{Code, Effect, Finding, Fix, Severity, Subject};
 use crate::rules::checks;
 use crate::wording::shell::{kubectl, no_longer_logged, sh};
 use crate::wording::words::{brief, count, some};
@@ -84,9 +85,7 @@ pub fn prove(finding: Finding, call: &Call) -> Finding {
         .value("address", call.address.as_ref().map(ToString::to_string))
         .related(call.target.subject())
         .related(call.setting.iter().filter_map(|setting| match &setting.holder {
-            AddressHolder::ConfigMap(name, _) => {
-                Some(crate::model::Subject::new("ConfigMap", call.pod.namespace(), name))
-            }
+            AddressHolder::ConfigMap(name, _) => Some(Subject::new("ConfigMap", call.pod.namespace(), name)),
             _ => None,
         }))
         .cite_all(complaint.map(|complaint| complaint.line.evidence.clone()))
@@ -140,8 +139,7 @@ pub fn severity(calls: &[&Call]) -> Severity {
 
 /// Whether the rule for crashes or for readiness speaks of the call.
 pub fn has_pod_finding(call: &Call) -> bool {
-    let is_waiting_step =
-        |slot: crate::facts::container::PodContainer| slot.is_step() && slot.status.restart_count == 0;
+    let is_waiting_step = |slot: PodContainer| slot.is_step() && slot.status.restart_count == 0;
     call.harm() > Some(Harm::Logged)
         && !call.pod.is_finished()
         && !call.failure.as_ref().and_then(|it| it.container).is_some_and(is_waiting_step)

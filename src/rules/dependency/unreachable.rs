@@ -17,7 +17,7 @@ pub const CODE: Code = Code {
     advice: "Mend what it calls. If both ends are well, look at the nodes and the network between them.",
 };
 
-/// Fewer lines than this against a Service that is well are a hiccup.
+/// Fewer lines than this against a Service that is well may be a passing error.
 const SUSTAINED: usize = 5;
 
 pub fn check<'a>(facts: &Facts<'a>, call: &Call<'a>, blame: &Blame) -> Option<Finding> {
@@ -28,7 +28,9 @@ pub fn check<'a>(facts: &Facts<'a>, call: &Call<'a>, blame: &Blame) -> Option<Fi
             let ready_since = call.servers(facts).iter().filter_map(|pod| pod.readiness_changed()).max();
             let is_sustained =
                 complaint.count >= SUSTAINED && complaint.line.time > ready_since && call.guesses.is_empty();
-            (is_sustained && call.obstacle.is_none() && !call.servers(facts).is_empty()).then_some(())?;
+            if !is_sustained || call.obstacle.is_some() || call.servers(facts).is_empty() {
+                return None;
+            }
             let node = &call.pod.spec.node_name;
             match complaint.sign {
                 Sign::Slow => (Confidence::Likely, unexplained(call)),

@@ -9,7 +9,9 @@ use super::remainder::Remainder;
 use super::{logged, words};
 use crate::facts::Facts;
 use crate::facts::container::{PodContainer, containers_of, is_failure};
-use crate::model::{Code, Effect, Finding, Fix, Found, PATIENCE, Pod, Subject, Truth, Workload, clock, condition};
+use crate::model::{
+    Code, Effect, Evidence, Finding, Fix, Found, PATIENCE, Pod, Subject, Truth, Workload, clock, condition,
+};
 use crate::observe::{Course, Observation};
 use crate::rules::checks::recovery;
 use crate::rules::pod::crash_loop;
@@ -134,7 +136,7 @@ fn of_pod(facts: &Facts, owner: &Subject, pods: &[&Found<Pod>], said: &[&Observa
         .since(pod.readiness_changed())
         .details("pods", (owner.kind != "Pod").then(|| some(pods.iter().map(|pod| pod.name()))))
         .details("unknown", age.map(|age| format!("whether it lasts: the pod is only {} old", clock::duration(age))))
-        .cite_all([cited].map(|cited| crate::model::Evidence { is_absent: true, ..cited }));
+        .cite_all([cited].map(|cited| Evidence { is_absent: true, ..cited }));
     let last_words = said.iter().filter(|it| it.course == Course::EndedRun).max_by_key(|it| logged::decisiveness(it));
     let warning = said.iter().filter(|it| it.is_bad() && it.label != "BackOff").max_by_key(|it| it.last);
     let latest =

@@ -25,7 +25,7 @@ pub fn check(cluster: &Cluster, described: &Sourced<GkeCluster>) -> Option<Findi
     let cause = FailureCause::new(cluster, place, &said);
     let finding =
         findings::on_pool(place, &CODE, severity, format!("is in state {}: {}", described.status, cause.words()))
-            .details("said", Some(brief(&said)).filter(|said| !said.is_empty()))
+            .detail("said", brief(&said))
             .cite(described.cite("status"));
     Some(cause.add_to(finding).verify(commands::show(place)))
 }

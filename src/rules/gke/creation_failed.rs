@@ -108,7 +108,7 @@ fn finding(cluster: &Cluster, place: &CloudPath, said: &str, is_cluster_lost: bo
     };
     let severity = if is_cluster_lost { Severity::Critical } else { Severity::Warning };
     let finding = findings::on_pool(place, &CODE, severity, format!("could not be created{so}: {}", cause.words()))
-        .details("said", Some(brief(said)).filter(|said| !said.is_empty()));
+        .detail("said", brief(said));
     let what = if is_cluster_lost || place.pool.is_empty() { "cluster" } else { "pool" };
     let again = format!("Then create the {what} again. If the attempt left one of that name, delete that first");
     cause.add_to(finding).fix(Fix::advice(again)).verify(commands::show(place))

@@ -40,7 +40,7 @@ pub fn check(cluster: &Cluster, upgrade: &Upgrade) -> Option<Finding> {
     let can_go_back = upgrade.strategy != Some(Strategy::AutoscaledBlueGreen) && !upgrade.green.is_empty();
     let finding = findings::about(upgrade, &CODE, Severity::Critical, summary)
         .since(step.end)
-        .details("said", Some(brief(&step.message)).filter(|said| !said.is_empty()))
+        .detail("said", brief(&step.message))
         .details("progress", findings::progress(upgrade))
         .cite_all(step.end_evidence.first().cloned());
     let finding = with_cause(finding, &cause, &upgrade.place)

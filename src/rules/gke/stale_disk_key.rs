@@ -3,7 +3,7 @@
 use super::commands;
 use crate::facts::gke::sources;
 use crate::model::clock::whole_seconds;
-use crate::model::cloud::{Disk, KeyVersion, Sourced, last_segment};
+use crate::model::cloud::{CloudPath, Disk, KeyVersion, Sourced, last_segment};
 use crate::model::{Cluster, Code, Confidence, Effect, Evidence, Finding, Fix, Gap, Severity, Subject, clock};
 use crate::rules::Verdict;
 use crate::wording::shell::sh;
@@ -93,7 +93,7 @@ fn explain(
             "Do not disable or destroy version {number} while this disk exists: the node could not start again"
         )),
     };
-    let place = crate::model::cloud::CloudPath::from_link(&disk.self_link);
+    let place = CloudPath::from_link(&disk.self_link);
     let names = sh!(
         "{} --zone={}",
         commands::name(&disk.name, "FILL_IN_DISK"),

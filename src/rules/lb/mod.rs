@@ -70,5 +70,5 @@ pub fn check(cluster: &Cluster, verdict: &mut Verdict) {
         let finding = diagnose::diagnose(&LbService::new(&context, service), &controllers, &rules, verdict);
         verdict.add(finding);
     });
-    *verdict = std::mem::take(verdict).absorb(checked);
+    verdict.append(checked);
 }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::targets::{Selected, templates};
 use crate::facts::ports;
-use crate::model::{Cluster, Code, Effect, Finding, Fix, Found, Port, Service, Severity};
+use crate::model::{Cluster, Code, Effect, Finding, Fix, Found, Port, Requirement, Service, Severity};
 use crate::rules::checks::recovery;
 use crate::rules::service::chain;
 use crate::wording::words::{failure, some};
@@ -46,7 +46,7 @@ pub fn check(
     let (field, lack, severity) = if still_ready.is_empty() {
         let selector = &service.spec.selector;
         let (key, value) = selector.iter().find(|(key, value)| now.labels.get(key) != Some(value))?;
-        let clause = crate::model::Requirement::new(key, "In", [value]);
+        let clause = Requirement::new(key, "In", [value]);
         let lack = format!("it would ask for {clause}, and what runs now {}", failure(&clause, now.labels));
         (format!("spec.selector.{key}"), lack, Severity::Critical)
     } else {

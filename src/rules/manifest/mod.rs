@@ -32,7 +32,7 @@ pub fn check(cluster: &Cluster, verdict: &mut Verdict) {
             let live = cluster.service(finding.subject.namespace(), &finding.subject.name);
             !finding.code.starts_with("service.") || live.is_none_or(|live| cluster.is_manifest(live))
         });
-        *verdict = std::mem::take(verdict).absorb(reviewed);
+        verdict.append(reviewed);
     }
     verdict.add(saved_errors::check(cluster));
 }

@@ -9,7 +9,9 @@ use super::targets::{Selected, templates};
 use crate::facts::backends::Backends;
 use crate::facts::names::namesake;
 use crate::facts::ports;
-use crate::model::{Cluster, Confidence, Effect, Finding, Fix, Found, PodSpec, Port, Service, Severity, in_namespace};
+use crate::model::{
+    Cluster, Confidence, Effect, Finding, Fix, Found, Labels, PodSpec, Port, Reason, Service, Severity, in_namespace,
+};
 use crate::rules::service::declared;
 use crate::rules::service::selector::{self, extra_key, matches_nothing};
 use crate::rules::service::{chain, named_port_missing, no_selector_no_slices};
@@ -50,7 +52,7 @@ pub fn without_selector(outcome: &Preview, after: &Cluster) -> Vec<Finding> {
         let predicate = format!("has no selector, so it would get no endpoints from {}", workload.subject());
         service.spec.ports.iter().any(is_declared).then(|| {
             chain::finding(service, &no_selector_no_slices::CODE, Severity::Warning, predicate)
-                .reason(crate::model::Reason::Selector)
+                .reason(Reason::Selector)
                 .confidence(Confidence::Likely)
                 .cite(service.cite_absent("spec.selector"))
                 .fix(Fix::advice(format!(
@@ -111,10 +113,8 @@ impl<'c, 'b, 'a> ServiceChange<'c, 'b, 'a> {
         let mut finding = selector::diagnose(after, service, selector::Tense::IfApplied)?;
         finding.since = None;
         // The cluster has not changed yet, so the fix belongs in the manifest.
-        let corrected = finding
-            .values
-            .get("selector")
-            .and_then(|it| crate::model::lenient::from_value::<crate::model::Labels>(it).ok());
+        let corrected =
+            finding.values.get("selector").and_then(|it| crate::model::lenient::from_value::<Labels>(it).ok());
         let advice = match corrected {
             _ if !self.is_written => format!("Keep {} on the pod template", service.spec.selector),
             Some(corrected) => format!("Set the Service's selector to {corrected}, or correct the pods' labels"),
@@ -184,7 +184,7 @@ impl<'c, 'b, 'a> ServiceChange<'c, 'b, 'a> {
             }
         };
         let finding = chain::finding(service, &named_port_missing::CODE, severity, predicate)
-            .reason(crate::model::Reason::ServicePort)
+            .reason(Reason::ServicePort)
             .detail("pods", format!("{} declares {}", target.owner, declared::describe(target.spec)))
             .cite_all(missing.iter().map(|(index, _)| service.cite(format!("spec.ports[{index}].targetPort"))))
             .cite(target.evidence.clone())

@@ -108,7 +108,7 @@ impl<'m, 'a> Filling<'m, 'a> {
         let [first, last, all] = [growth.first.value, growth.last.value, limit].map(|it| words::amount(signal, it));
         let values =
             format!("from {first} to {last}{}", if signal.is_share() { String::new() } else { format!(" of {all}") });
-        let place = signal.mount().map_or_else(|| words::extent(scene, signal), |mount| format!(" on {mount}"));
+        let place = words::place(scene, signal);
         let outlook = match self.seconds_left() as i64 {
             0 => "nothing is left".into(),
             left => format!("at that pace the rest lasts {}", clock::duration(left)),

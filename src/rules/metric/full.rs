@@ -81,7 +81,7 @@ impl<'m, 'a> LatestLevel<'m, 'a> {
             _ if signal.is_share() => format!("it uses {value}"),
             _ => format!("it uses {value} of {} ({share}%)", words::amount(signal, self.limit)),
         };
-        let place = signal.mount().map_or_else(|| words::extent(scene, signal), |mount| format!(" on {mount}"));
+        let place = words::place(scene, signal);
         let summary = format!("{} is {predicate}: {values}{place}", signal.owner);
         let doubt = self.is_one_sample().then(|| "one sample, which does not show how long it has been so".to_owned());
         let shown = SeriesProof {

@@ -63,6 +63,11 @@ pub fn extent(scene: &MetricScene, signal: &Signal) -> String {
     }
 }
 
+/// The file system that a signal is about, or else its [`extent`].
+pub fn place(scene: &MetricScene, signal: &Signal) -> String {
+    signal.mount().map_or_else(|| extent(scene, signal), |mount| format!(" on {mount}"))
+}
+
 /// Adds a series as proof.
 pub fn showing(finding: Finding, shifted: Shifted) -> Finding {
     let Shifted { signal, shift } = shifted;

@@ -8,7 +8,7 @@ use crate::facts::Facts;
 use crate::facts::binding::class_of;
 use crate::facts::container::PodContainer;
 use crate::facts::logs::{Complaint, Pattern, Sign};
-use crate::model::{Claim, Confidence, Finding, Fix, Found, Mount, Subject, Volume, find, quantity};
+use crate::model::{Claim, Confidence, Effect, Finding, Fix, Found, Mount, Subject, Volume, find, quantity};
 use crate::wording::shell;
 
 pub struct Mounted<'a> {
@@ -63,7 +63,7 @@ pub fn full(affected: &Affected, container: &PodContainer, message: &str, findin
             node_title(pod),
             container.name_in_text()
         );
-        return finding.because_of(affected.nodes(), &[crate::model::Effect::NodePressure]).fix(Fix::advice(text));
+        return finding.because_of(affected.nodes(), &[Effect::NodePressure]).fix(Fix::advice(text));
     };
     let subject = Subject::new("PersistentVolumeClaim", pod.namespace(), &claim.name);
     let stated = find(&affected.facts.claims, &subject.kind, pod.namespace(), &claim.name);

@@ -111,7 +111,7 @@ pub fn check(facts: &Facts, verdict: &mut Verdict) {
         verdict.add(finding);
     });
     stuck_starting::link_to_network_plugin(facts, &mut found.findings);
-    *verdict = std::mem::take(verdict).absorb(found);
+    verdict.append(found);
     let new = too_new::pods(facts, |pod| diagnose(facts, pod).is_some());
     verdict.add(lone_log::check(facts, &new));
     verdict.add(volume_pending::lone_claim::check(facts));

@@ -5,8 +5,8 @@ use itertools::Itertools;
 use super::affected::Affected;
 use super::commands::node_title;
 use super::{disk, forbidden, logs, port_in_use, start_memory};
-use crate::facts::container::PodContainer;
-use crate::facts::logs::{Complaint, Sign};
+use crate::facts::container::{PodContainer, variable_sources};
+use crate::facts::logs::{Complaint, Product, Sign};
 use crate::model::{Finding, Fix, Reason, Subject};
 use crate::wording::shell::kubectl;
 use crate::wording::words::{brief, some};
@@ -36,7 +36,7 @@ pub fn meaning(sign: Sign) -> Option<(Option<Reason>, &'static str)> {
 
 /// Whether the complaint is about the container itself, and tells the reason.
 pub fn is_own(container: &PodContainer, complaint: &Complaint) -> bool {
-    let is_server = |product: crate::facts::logs::Product| container.spec().is_none_or(|own| product.runs_in(own));
+    let is_server = |product: Product| container.spec().is_none_or(|own| product.runs_in(own));
     let is_about_files = matches!(complaint.sign, Sign::FileDenied | Sign::ReadOnlyFiles);
     meaning(complaint.sign).is_some()
         && complaint.product.is_none_or(is_server)
@@ -103,10 +103,7 @@ fn config(affected: &Affected, container: &PodContainer, finding: Finding) -> Fi
         .iter()
         .filter(|volume| is_mounted(&volume.name))
         .filter_map(|volume| volume.config_map.as_deref());
-    let read = container
-        .spec()
-        .into_iter()
-        .flat_map(|it| it.env.iter().filter_map(|variable| variable.value_from.as_deref()).chain(&it.env_from));
+    let read = container.spec().into_iter().flat_map(variable_sources);
     let maps = mounted
         .chain(read.filter_map(|source| source.config_map.as_ref()))
         .filter(|map| map.name != "kube-root-ca.crt");
@@ -122,7 +119,7 @@ fn config(affected: &Affected, container: &PodContainer, finding: Finding) -> Fi
             logs::command(pod, &container.status.name, true),
         ),
     };
-    finding.details("reads", (!maps.is_empty()).then(|| some(&maps))).related(maps).fix(fix)
+    finding.detail("reads", some(&maps)).related(maps).fix(fix)
 }
 
 #[cfg(test)]

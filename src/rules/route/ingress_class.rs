@@ -197,7 +197,7 @@ impl<'a> Classes<'_, 'a> {
                 .since(ingress.metadata.creation_timestamp)
                 .value("class", asked.map(|(name, _)| name))
                 .value("classes", &names)
-                .details("classes", (!names.is_empty()).then(|| some(&names)))
+                .detail("classes", some(&names))
                 .details("served", example.map(|served| format!("{} has an address", served.subject())))
                 .cite(field)
                 .cite(ingress.cite_absent("status.loadBalancer"))

@@ -27,7 +27,7 @@ use chain::Chain;
 use super::Verdict;
 use crate::facts::Facts;
 use crate::facts::scaling::FRESH;
-use crate::model::{Code, Confidence, Effect, Extent, Finding, Found, Pod, Service, Severity, Truth};
+use crate::model::{Code, Confidence, Effect, Extent, Finding, Found, Gap, Pod, Service, Severity, Truth};
 
 pub const CODES: &[&Code] = &[
     &selector::typo::CODE,
@@ -78,7 +78,7 @@ pub fn check(cluster: &Facts, verdict: &mut Verdict) {
         let is_down = finding.severity == Severity::Critical || finding.code == no_replicas::CODE.id;
         finding.affects.extend(routed.into_iter().flatten().filter(|_| is_down).cloned());
     }
-    *verdict = std::mem::take(verdict).absorb(checked);
+    verdict.append(checked);
 }
 
 fn check_one(cluster: &Facts, service: &Found<Service>, unlabelled: &Unlabelled, verdict: &mut Verdict) {
@@ -91,8 +91,7 @@ fn check_one(cluster: &Facts, service: &Found<Service>, unlabelled: &Unlabelled,
     let chain = Chain::new(cluster, service);
     let unknown = chain.active_pods().find(|pod| pod.readiness() == Truth::Unknown);
     if let Some(pod) = unknown.filter(|_| !chain.backends.are_recorded()) {
-        return verdict
-            .gap(crate::model::Gap::new(format!("readiness of {}", pod.subject()), "the input does not show it"));
+        return verdict.gap(Gap::new(format!("readiness of {}", pod.subject()), "the input does not show it"));
     }
     let finding = if !service.selects_pods() {
         no_selector_no_slices::check(&chain, verdict)
@@ -168,7 +167,9 @@ fn despite_damage(chain: &Chain) -> Option<Finding> {
     let (coverage, namespace) = (&chain.cluster.coverage, chain.service.namespace());
     let is_damaged =
         coverage.extent("Pod", namespace) == Extent::Partial && coverage.is_complete("Deployment", namespace);
-    (is_damaged && chain.pods.is_empty() && no_replicas::workloads(chain).is_empty()).then_some(())?;
+    if !is_damaged || !chain.pods.is_empty() || !no_replicas::workloads(chain).is_empty() {
+        return None;
+    }
     let finding = selector::diagnose(chain.cluster, chain.service, selector::Tense::Now)?;
     let is_clear = finding.confidence == Confidence::Confirmed && finding.code != selector::matches_nothing::CODE.id;
     is_clear.then(|| {

@@ -2,7 +2,7 @@
 
 use super::chain::Chain;
 use super::selector;
-use crate::model::{Code, Confidence, Effect, Finding, Fix, Severity};
+use crate::model::{Code, Confidence, Effect, Finding, Fix, Reason, Severity};
 use crate::rules::Verdict;
 use crate::rules::checks;
 
@@ -33,7 +33,7 @@ pub fn check(chain: &Chain, verdict: &mut Verdict) -> Option<Finding> {
     let selection = selector::select_namesake(cluster, service);
     let finding = chain
         .finding(&CODE, Severity::Warning, "has no endpoints: it has no selector, and nobody wrote endpoints for it")
-        .reason(selection.is_some().then_some(crate::model::Reason::Selector))
+        .reason(selection.is_some().then_some(Reason::Selector))
         .confidence(confidence)
         .value("link", "slices")
         // An endpoint that is written by hand need not say that it is ready.

@@ -8,8 +8,8 @@ use super::chain::Chain;
 use super::selector;
 use crate::facts::ports;
 use crate::facts::pulls::base_name;
-use crate::model::label_names;
 use crate::model::{Code, Confidence, Effect, Finding, Fix, Found, Pod, Severity, Subject};
+use crate::model::{Reason, label_names};
 use crate::rules::checks;
 use crate::wording::shell::sh;
 use crate::wording::words::some;
@@ -61,7 +61,7 @@ pub fn check(chain: &Chain, is_whole: bool) -> Option<Finding> {
     let is_gone = checks::lacks(&listed, &sh!("-xE {}", format!("{stranger}(-[a-z0-9]{{5}}|-[0-9]+)?")));
     let finding = chain
         .finding(&CODE, severity, format_args!("{effect} {} as well as {main}: its selector is too broad", others))
-        .reason(crate::model::Reason::Selector)
+        .reason(Reason::Selector)
         .confidence(Confidence::Likely)
         .verify_instead(format!("{is_gone} && {}", checks::has_ready_endpoint(&service.subject())))
         .detail("selector", selector::with_writer(service))

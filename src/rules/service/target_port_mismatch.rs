@@ -103,7 +103,9 @@ fn selects_another(chain: &Chain, port: &ServicePort, severity: Severity) -> Opt
     let (cluster, service) = (chain.cluster, chain.service);
     let own = namesake(cluster, service.namespace(), service.name())?;
     let owners = chain.owners();
-    (ports::is_offered(cluster, &own.template().spec, port) && !owners.contains(&own.subject())).then_some(())?;
+    if !ports::is_offered(cluster, &own.template().spec, port) || owners.contains(&own.subject()) {
+        return None;
+    }
     let predicate = format!(
         "selects {}, which does not offer port {}, and not {}, which does",
         crate::wording::words::some(owners),

@@ -1,6 +1,6 @@
 //! A Job has failed for good.
 
-use crate::model::{Cluster, Code, Effect, Finding, Fix, Found, Pod, Severity, Workload, condition};
+use crate::model::{Cluster, Code, Effect, Finding, Fix, Found, Pod, Severity, Subject, Workload, condition};
 use crate::rules::checks;
 use crate::rules::pod::{crash_loop, logs};
 use crate::wording::shell::{kubectl, kubectl_in, sh};
@@ -87,7 +87,7 @@ pub fn check(cluster: &Cluster, job: &Found<Workload>) -> Option<Finding> {
             .cite_all(exit.map(|(.., cited)| cited))
             .cite_all(log.lines)
             .fixes([read, again])
-            .verify(checks::recovery(&crate::model::Subject::new(
+            .verify(checks::recovery(&Subject::new(
                 "Job",
                 job.namespace(),
                 if is_scheduled { "FILL_IN_NEW_NAME" } else { job.name() },

@@ -27,5 +27,5 @@ pub fn check(cluster: &Cluster, verdict: &mut Verdict) {
         verdict.add(job_failed::check(cluster, workload));
         verdict.add(job_sidecar::check(cluster, workload));
     });
-    *verdict = std::mem::take(verdict).absorb(found);
+    verdict.append(found);
 }

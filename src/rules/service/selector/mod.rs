@@ -24,7 +24,9 @@ pub enum Tense {
 
 /// The best-supported explanation, for a Service whose selector matches nothing in its namespace.
 pub fn diagnose(cluster: &Cluster, service: &Found<Service>, tense: Tense) -> Option<Finding> {
-    service.selects_pods().then_some(())?;
+    if !service.selects_pods() {
+        return None;
+    }
     let candidates = Candidate::all(cluster, service);
     let finding = from_workload_labels::check(cluster, service)
         .or_else(|| typo::check(cluster, service, &candidates))

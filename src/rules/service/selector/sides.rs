@@ -2,7 +2,9 @@
 
 use super::candidate::{Candidate, Fit};
 use super::fixes;
-use crate::model::{Cluster, Code, Finding, Found, Labels, Reason, Service, Severity, label_names, lenient};
+use crate::model::{
+    Cluster, Code, Finding, Found, LAST_APPLIED, Labels, Reason, Service, Severity, label_names, lenient,
+};
 use crate::rules::service::chain;
 use crate::wording::words::count;
 
@@ -16,8 +18,7 @@ pub fn with_writer(service: &Service) -> String {
 
 /// The selector that `kubectl apply` last sent, if it has been changed by other means since.
 fn last_applied(service: &Service) -> Option<Labels> {
-    let applied: serde_json::Value =
-        serde_json::from_str(service.metadata.annotations.get(crate::model::LAST_APPLIED)?).ok()?;
+    let applied: serde_json::Value = serde_json::from_str(service.metadata.annotations.get(LAST_APPLIED)?).ok()?;
     lenient::from_value(&applied["spec"]["selector"])
         .ok()
         .filter(|applied: &Labels| *applied != service.spec.selector && !applied.is_empty())

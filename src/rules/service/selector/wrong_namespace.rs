@@ -78,7 +78,7 @@ pub fn check(cluster: &Cluster, service: &Found<Service>) -> Option<Finding> {
     .cite(service.cite(format!("spec.selector.{key}")))
     .cite(best.evidence.clone())
     .fix(Fix::run(text, create).outcome(format!("{} in {there}", count(ready, "ready endpoint"))));
-    finding.verify = vec![checks::has_ready_endpoint(&crate::model::Subject::new("Service", there, service.name()))];
+    finding.verify = vec![checks::has_ready_endpoint(&Subject::new("Service", there, service.name()))];
     Some(finding)
 }
 
