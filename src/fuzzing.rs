@@ -101,7 +101,7 @@ pub fn paste(text: &str) {
         let mut objects = Vec::new();
         analyzed("paste.txt", text.as_bytes(), |sources| {
             let pasted = sources.dataset.snapshots.iter().flat_map(|snapshot| snapshot.pasted.values());
-            objects.extend(pasted.map(|object| object.to_value(true)));
+            objects.extend(pasted.map(|object| object.unpack().to_value(true)));
             redact::redact(sources, &[], None, redact::Logs::Masked).expect("what was read can be redacted");
         });
         objects

@@ -3,50 +3,9 @@
 use std::fmt::Write;
 
 use crate::generate::app_name;
+use crate::pastes::described;
 
 const LOG_LINES: usize = 40;
-
-fn described(app: &str) -> String {
-    let variables: String = (0..12).map(|number| format!("      SETTING_{number}:  {number}\n")).collect();
-    format!(
-        "\
-Name:             {app}-5d9c7b6f4-x2k8q
-Namespace:        shop
-Node:             node-1/172.16.0.1
-Start Time:       Fri, 04 Sep 2026 11:00:00 +0000
-Labels:           app={app}
-                  pod-template-hash=5d9c7b6f4
-Annotations:      <none>
-Status:           Running
-IP:               10.8.0.1
-Controlled By:    ReplicaSet/{app}-5d9c7b6f4
-Containers:
-  app:
-    Image:          registry.example.com/{app}:1
-    Port:           8080/TCP
-    State:          Running
-      Started:      Fri, 04 Sep 2026 11:00:05 +0000
-    Ready:          True
-    Restart Count:  0
-    Requests:
-      cpu:      100m
-    Readiness:  http-get http://:8080/ready delay=0s timeout=1s period=10s #success=1 #failure=3
-    Environment:
-{variables}    Mounts:     <none>
-Conditions:
-  Type           Status
-  Ready          True
-  PodScheduled   True
-Volumes:         <none>
-Node-Selectors:  <none>
-Tolerations:     node.kubernetes.io/not-ready:NoExecute op=Exists for 300s
-Events:
-  Type    Reason   Age   From     Message
-  ----    ------   ----  ----     -------
-  Normal  Started  60m   kubelet  Started container app
-"
-    )
-}
 
 pub fn of(pods: usize) -> Result<String, std::fmt::Error> {
     let apps: Vec<_> = (0..pods).map(app_name).collect();

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::source::{self, Entry};
 use super::{Error, Input, Limits, yaml};
-use crate::model::{Dataset, Origin, Shown};
+use crate::model::{Dataset, Origin, Packed, Shown};
 
 /// How much text is gathered before it is handed to rayon.
 const BATCH_SIZE: usize = 4 << 20;
@@ -21,10 +21,10 @@ pub struct Sources<'a> {
     pub limits: &'a Limits,
 }
 
-impl<'a> Sources<'a> {
+impl Sources<'_> {
     /// The object at an origin, if it was put together from pasted text.
-    pub fn pasted(&self, origin: Origin) -> Option<&'a Shown> {
-        self.dataset.snapshots.iter().find_map(|snapshot| snapshot.pasted.get(&origin))
+    pub fn pasted(&self, origin: Origin) -> Option<Shown> {
+        self.dataset.snapshots.iter().find_map(|snapshot| snapshot.pasted.get(&origin)).map(Packed::unpack)
     }
 
     /// Hands over the bytes of each origin, in one pass over each input that holds any.

@@ -11,7 +11,7 @@ use crate::catalogue::EntryPattern;
 use crate::facts::Facts;
 use crate::facts::logs::is_companion;
 use crate::facts::pulls::base_name;
-use crate::model::{Found, Pod, Proof, Str, Subject, in_namespace};
+use crate::model::{Found, Packed, Pod, Str, Subject, in_namespace};
 use crate::observe::Observation;
 use crate::observe::graph::Graph;
 
@@ -87,10 +87,7 @@ impl<'o, 'a> EntryContext<'o, 'a> {
             return false;
         }
         let prose = snapshot.texts.iter().filter(|it| snapshot.pastes.contains(&it.file)).map(|it| it.body.as_str());
-        let rows = snapshot.pasted.values().filter_map(|object| match &object.proof {
-            Proof::Line(line) => Some(line.text.as_str()),
-            Proof::Field(..) => None,
-        });
+        let rows = snapshot.pasted.values().filter_map(Packed::first_line);
         let kinds = self.pasted_kinds.get_or_init(|| {
             let pasted = snapshot.objects().into_iter().filter(|it| snapshot.pastes.contains(&it.origin.file));
             pasted.map(|it| it.kind.as_str().into()).unique().collect()

@@ -1,6 +1,9 @@
 //! Which of an object's fields its source shows. A field that is not shown is unknown, not empty.
 
+use std::cell::RefCell;
 use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use super::Str;
 
@@ -74,6 +77,26 @@ impl Known {
         let below = self.stated().filter(|(path, _)| is_above(from, path));
         let moved = below.map(|(path, is_shown)| (format!("{to}{}", &path[from.len()..]).into(), is_shown));
         [("".into(), false), (to.into(), self.has(from))].into_iter().chain(moved).collect()
+    }
+
+    /// The same, in a copy that it has in common with equal ones. The rows of a table nearly all know the same fields.
+    pub fn shared(self) -> Self {
+        const MOST_KEPT: usize = 1024;
+        thread_local! {
+            static RECENT: RefCell<HashSet<Arc<Vec<(Str, bool)>>>> = RefCell::default();
+        }
+        let Some(paths) = self.0.as_ref().filter(|paths| Arc::strong_count(paths) == 1) else { return self };
+        RECENT.with_borrow_mut(|recent| {
+            if recent.len() > MOST_KEPT {
+                recent.clear();
+            }
+            let kept = recent.get(paths).cloned();
+            Self(kept.or_else(|| {
+                let exact = Arc::new(paths.to_vec());
+                recent.insert(exact.clone());
+                Some(exact)
+            }))
+        })
     }
 
     fn stated(&self) -> impl Iterator<Item = (&str, bool)> {

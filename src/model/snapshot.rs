@@ -55,7 +55,7 @@ pub struct Snapshot {
     /// The records and texts that come from gcloud, Terraform and probes, typed.
     pub cloud: cloud::Cloud,
     /// The objects that were put together from pasted text, whole, by their origin.
-    pub pasted: BTreeMap<Origin, Shown>,
+    pub pasted: BTreeMap<Origin, Packed>,
     /// The files that were read as pastes.
     pub pastes: BTreeSet<FileId>,
     /// From audit logs and watches.

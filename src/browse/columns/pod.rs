@@ -2,12 +2,12 @@
 
 use super::row::{Row, between, or_none};
 use crate::mask::pattern;
-use crate::model::{Found, Pod, PodSummary, Proof, Snapshot, clock, condition};
+use crate::model::{Found, Pod, PodSummary, Snapshot, clock, condition};
 
 /// READY, STATUS and RESTARTS of a pod that is known only from a pasted row. Its containers cannot give them back.
 fn as_pasted<'a>(pod: &Found<Pod>, snapshot: &'a Snapshot) -> Option<[&'a str; 3]> {
-    let Proof::Line(line) = &snapshot.pasted.get(&pod.origin)?.proof else { return None };
-    Some(pattern!(r"[\s|](\d+/\d+)[\s|]+([\w:/]+)[\s|]+(\d+)\b").captures(&line.text)?.extract().1)
+    let line = snapshot.pasted.get(&pod.origin)?.first_line()?;
+    Some(pattern!(r"[\s|](\d+/\d+)[\s|]+([\w:/]+)[\s|]+(\d+)\b").captures(line)?.extract().1)
 }
 
 pub(super) fn pod(pod: &Found<Pod>, snapshot: &Snapshot, row: &mut Row) {

@@ -47,7 +47,7 @@ impl Reader for Metrics {
             return sink.take(Parsed::Series { series: Vec::new(), gaps: vec![Gap::damage(path, reason)] });
         }
         let format = Format::of(path, &bytes[..bytes.len().min(32 << 10)]);
-        let (text, mut gaps) = (super::pastes::valid(bytes), Vec::new());
+        let (text, mut gaps) = (super::pastes::valid(&bytes), Vec::new());
         let series = match format {
             Some(Format::Answer) => answer::read(id, path, &text, &mut gaps),
             Some(Format::Exposition) => exposition::read(id, path, (1..).zip(text.lines()), &mut gaps),

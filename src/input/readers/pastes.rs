@@ -1,6 +1,7 @@
 //! Terminal output and the prose around it, with any YAML or JSON that stands in between.
 
-use std::io::{self, Read};
+use std::borrow::Cow;
+use std::io::Read;
 
 use super::documents::{self, Documents};
 use super::plain;
@@ -8,9 +9,14 @@ use crate::input::cut::Cutter;
 use crate::input::item::Item;
 use crate::input::reader::{Opened, Parsed, Reader, Sink};
 use crate::input::reread::Sources;
-use crate::input::text::{self, LineKind, Paste, Transcript};
+use crate::input::text::{self, Paste, Transcript};
 use crate::input::{Error, cloud, layout, locate, yaml};
 use crate::model::{Evidence, Expanded, FileId, Proof, Snapshot, Text, is_workload, refusal};
+
+/// Each pasted object counts as this many bytes of `--max-held-size`, which limits their number.
+const OBJECT_SIZE: u64 = 1024;
+/// How much of a large file is tried first.
+const SHORT_START: usize = 256 << 10;
 
 pub struct Pastes;
 
@@ -25,48 +31,43 @@ impl Reader for Pastes {
             return false;
         }
         let head = String::from_utf8_lossy(head);
-        let read = text::read(FileId::default(), path, &head);
-        let shows_objects = !read.paste.is_empty() || !read.paste.listed.is_empty() || has_quoted_documents(&read);
-        read.has_commands || shows_objects || is_ticket(path, &head, &read)
+        let read = text::read(FileId::default(), path, &head, usize::MAX);
+        read.has_commands || shows_evidence(&read) || !read.paste.listed.is_empty() || is_ticket(path, &head, &read)
     }
 
     fn read(&self, file: Opened, stream: &mut dyn Read, sink: &mut dyn Sink) {
         let mut bytes = Vec::new();
         let _ = stream.take(file.limits.object_size).read_to_end(&mut bytes);
-        let may_go_on = bytes.len() as u64 == file.limits.object_size;
-        let mut text = valid(bytes.clone());
-        let mut read = text::read(file.id, file.path, &text);
-        let says_what_is_listed = !may_go_on
-            && (read.has_commands && read.documents.iter().any(|it| it.asked_at.is_some())
-                || read.documents.is_empty() && !read.paste.listed.is_empty());
-        let is_ticket = !may_go_on && is_ticket(file.path, &text, &read);
-        if read.paste.is_empty() && !says_what_is_listed && !has_quoted_documents(&read) && !is_ticket {
-            let reader: &dyn Reader = if Documents.recognises(file.path, &bytes[..bytes.len().min(32 << 10)]) {
-                &Documents
-            } else {
-                &plain::Text
+        if (bytes.len() as u64) < file.limits.object_size {
+            let text = valid(&bytes);
+            let read = transcript(file, &text);
+            return match shows_evidence(&read) || says_what_is_listed(&read) || is_ticket(file.path, &text, &read) {
+                true => hand_over(file, &text, read, sink),
+                false => read_as_no_paste(file, &bytes, stream, sink),
             };
-            return reader.read(file, &mut io::Cursor::new(bytes).chain(stream), sink);
         }
-        if may_go_on {
-            // One byte more than can be held makes the assembler refuse it, and say why.
-            let _ = stream.take(file.limits.held_size).read_to_end(&mut bytes);
-            text = valid(bytes);
-            read = text::read(file.id, file.path, &text);
+        // A larger file is read only if its start shows that it is a paste, which the first lines mostly do.
+        let starts = [&bytes[..bytes.len().min(SHORT_START)], &bytes];
+        if !starts.into_iter().any(|start| shows_evidence(&transcript(file, &valid(start)))) {
+            return read_as_no_paste(file, &bytes, stream, sink);
         }
-        let Transcript { mut paste, documents, rest, .. } = read;
-        documents.iter().for_each(|part| read_documents(file, &text, part, &mut paste, sink));
-        rest.into_iter().for_each(|line| sink.take(Parsed::Stray { line: line.number, text: text[line.bytes].into() }));
-        sink.take(Parsed::Paste { paste: Box::new(paste), size: text.len() });
+        let _ = stream.take(file.limits.held_size).read_to_end(&mut bytes);
+        if bytes.len() as u64 > file.limits.held_size {
+            // The assembler refuses what it cannot hold, and says why.
+            return sink.take(Parsed::Paste { paste: Box::default(), size: bytes.len() });
+        }
+        let text = valid(&bytes);
+        hand_over(file, &text, transcript(file, &text), sink);
     }
 
     fn locate<'e>(&self, sources: Sources, cited: Vec<&'e mut Evidence>) -> Result<Vec<&'e mut Evidence>, Error> {
         let mut others = Vec::new();
         for cited in cited {
-            let Some((field, below)) = sources.pasted(cited.origin).map(|object| object.nearest(&cited.field)) else {
+            let Some(object) = sources.pasted(cited.origin) else {
                 others.push(cited);
                 continue;
             };
+            let (field, below) = object.nearest(&cited.field);
             match &field.proof {
                 Proof::Line(line) => {
                     (cited.line, cited.quote) = (line.number, locate::presentable(&line.masked_as, &line.text, false));
@@ -83,13 +84,43 @@ impl Reader for Pastes {
     }
 }
 
+fn transcript(file: Opened, text: &str) -> Transcript {
+    text::read(file.id, file.path, text, (file.limits.held_size / OBJECT_SIZE) as usize)
+}
+
+fn hand_over(file: Opened, text: &str, read: Transcript, sink: &mut dyn Sink) {
+    let Transcript { mut paste, documents, other_lines, .. } = read;
+    documents.into_iter().for_each(|part| read_documents(file, text, &part, &mut paste, sink));
+    let size = text.len().saturating_sub(other_lines.runs.iter().map(|(_, bytes)| bytes.len()).sum());
+    sink.take(Parsed::Paste { paste: Box::new(paste), size });
+    other_lines.runs.into_iter().for_each(|(line, bytes)| sink.take(Parsed::Stray { line, text: text[bytes].into() }));
+}
+
+/// `start` has been taken from the stream already.
+fn read_as_no_paste(file: Opened, start: &[u8], stream: &mut dyn Read, sink: &mut dyn Sink) {
+    let is_dump = Documents.recognises(file.path, &start[..start.len().min(32 << 10)]);
+    let reader: &dyn Reader = if is_dump { &Documents } else { &plain::Text };
+    reader.read(file, &mut start.chain(stream), sink);
+}
+
+/// Whether it holds anything that only this reader can read.
+fn shows_evidence(read: &Transcript) -> bool {
+    !read.paste.is_empty() || read.documents.iter().any(|part| part.unquoted.is_some())
+}
+
+/// Whether its commands tell what its documents are a whole list of, or that a list is empty.
+fn says_what_is_listed(read: &Transcript) -> bool {
+    read.has_commands && read.documents.iter().any(|it| it.asked_at.is_some())
+        || read.documents.is_empty() && !read.paste.listed.is_empty()
+}
+
 /// Whether a text shows what some program printed, and is no file that another reader knows better.
 fn is_ticket(path: &str, text: &str, read: &Transcript) -> bool {
     if layout::is_named_as_data(path) || !read.paste.outputs.iter().any(|output| output.is_certain) {
         return false;
     }
     let is_dump = ["==== START logs for ", "selfLink", "insertId"].iter().any(|mark| text.contains(mark));
-    let has_writer = read.rest.iter().any(|line| line.kind != LineKind::Output && !line.bytes.is_empty());
+    let has_writer = read.other_lines.show_a_writer();
     let is_of_tool = read.paste.outputs.iter().any(|output| output.is_of_tool());
     let is_bare_log = (path.ends_with(".log") || !has_writer) && !is_of_tool && text::is_log(path, text);
     let is_bare_refusal = !has_writer && read.paste.outputs.iter().any(|output| refusal::is_in(&output.text));
@@ -106,15 +137,12 @@ fn is_of_cloud(path: &str, text: &str) -> bool {
     !alone.cloud.is_empty()
 }
 
-fn has_quoted_documents(read: &Transcript) -> bool {
-    read.documents.iter().any(|part| part.unquoted.is_some())
-}
-
 /// With `?` for each byte that is not UTF-8, so that every other byte keeps its place.
-pub(super) fn valid(bytes: Vec<u8>) -> String {
-    String::from_utf8(bytes).unwrap_or_else(|error| {
-        error.as_bytes().utf8_chunks().flat_map(|chunk| [chunk.valid(), &"???"[..chunk.invalid().len()]]).collect()
-    })
+pub(super) fn valid(bytes: &[u8]) -> Cow<'_, str> {
+    simdutf8::basic::from_utf8(bytes).map_or_else(
+        |_| bytes.utf8_chunks().flat_map(|chunk| [chunk.valid(), &"???"[..chunk.invalid().len()]]).collect(),
+        Cow::Borrowed,
+    )
 }
 
 fn read_documents(file: Opened, text: &str, part: &text::DocumentSpan, paste: &mut Paste, sink: &mut dyn Sink) {

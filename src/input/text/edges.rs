@@ -45,7 +45,7 @@ fn starts_objects(lines: &[Line]) -> bool {
     lines[0].key() == "Name"
         && describe::starts(lines, &Command::default())
         && lines.iter().take(12).any(|line| line.key() == "Labels")
-        || table::is_header(&lines[0]) && table::read(lines, &Command::default()).is_some()
+        || table::is_header(&lines[0]) && table::starts(lines)
 }
 
 /// Whether something starts here that is read as objects or as a unit's status.
@@ -53,7 +53,7 @@ pub fn starts_known_output(lines: &[Line]) -> bool {
     let command = Command::default();
     !speech::is_stamped(&lines[0].text)
         && (describe::starts(lines, &command)
-            || table::read(lines, &command).is_some()
+            || table::starts(lines)
             || top::is_heading(&lines[0].text)
             || unit::name(lines).is_some()
             || lines[0].key() == "apiVersion" && lines[0].indent == 0

@@ -1,13 +1,12 @@
 //! Events, which `describe` and `get events` print alike.
 
-use std::collections::BTreeMap;
-
+use foldhash::HashMap;
 use serde_json::json;
 
 use super::line::{Line, word};
 use super::time;
 use super::view::{SeenAs, View};
-use crate::model::{Str, kinds};
+use crate::model::kinds;
 
 #[derive(Default)]
 pub struct EventRow<'a> {
@@ -43,8 +42,8 @@ impl<'a> EventRow<'a> {
 /// Makes the views of one listing of events.
 #[derive(Default)]
 pub struct Events {
-    /// How often each name was given out: two events can read the same.
-    seen: BTreeMap<(Str, Str), u32>,
+    /// How often each name was given out, by its hash, because two events can read the same.
+    seen: HashMap<u64, u32>,
 }
 
 impl Events {
@@ -59,9 +58,10 @@ impl Events {
     ) -> View {
         let (kind, namespace, name) = about;
         let words = [kind, row.reason].into_iter().chain(row.message.split_whitespace());
-        let hash = words.fold(0, |hash, word| twox_hash::XxHash3_64::oneshot_with_seed(hash, word.as_bytes()));
-        let stem = Str::from(format!("{name}.{:012x}", hash >> 16));
-        let earlier = self.seen.entry((namespace.into(), stem.clone())).or_default();
+        let mix = |hash, word: &str| twox_hash::XxHash3_64::oneshot_with_seed(hash, word.as_bytes());
+        let hash = words.fold(0, mix);
+        let stem = format!("{name}.{:012x}", hash >> 16);
+        let earlier = self.seen.entry([namespace, name].into_iter().fold(hash, mix)).or_default();
         let is_global = kinds::named(kind).is_some_and(|kind| !kind.namespaced);
         let home = if is_global { "default" } else { namespace };
         let mut view = View::new(seen_as, "Event", home, &format!("{stem}{earlier:x}"), line);

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use crate::input::terminal;
 use crate::mask::pattern;
-use crate::model::{FileId, Origin, PastedLine, Proof};
+use crate::model::{FileId, Origin, Proof, QuotedLine};
 
 pub struct Line<'a> {
     pub file: FileId,
@@ -27,32 +27,58 @@ pub struct Line<'a> {
     pub time: Option<Timestamp>,
 }
 
-/// Also says whether they may have been wrapped, which those of a pane or a CI log are not.
-pub(super) fn split(file: FileId, text: &str) -> (Vec<Line<'_>>, bool) {
-    // In any other text, such a time is a part of a log's line.
-    let is_ci_log = pattern!(r"(?m)^\[?[0-9-]{10}T[0-9:.]+Z\]? (?:[ -~\x1b]{0,24}kubectl |(?:NAME|NAMESPACE|Name:)  )")
-        .is_match(text);
-    let divider = pane_divider(text);
-    let (mut end, mut is_in_block) = (0, false);
-    let mut lines = Vec::with_capacity(memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1);
-    for (raw, number) in text.split_inclusive('\n').zip(1..) {
-        let timed = is_ci_log.then(|| terminal::split_time(raw)).flatten();
-        let own = left_of(divider, timed.map_or(raw, |(_, rest)| rest));
-        let (indent, text, is_code) = match shown(own) {
+/// Gives the lines of a text one at a time.
+pub struct Splitter<'a> {
+    file: FileId,
+    text: &'a str,
+    /// Where the next line starts, and the number of the one before it.
+    offset: usize,
+    number: u32,
+    is_ci_log: bool,
+    divider: Option<usize>,
+    is_in_block: bool,
+}
+
+impl<'a> Splitter<'a> {
+    pub fn new(file: FileId, text: &'a str) -> Self {
+        // In any other text, such a time is a part of a log's line.
+        let is_ci_log =
+            pattern!(r"(?m)^\[?[0-9-]{10}T[0-9:.]+Z\]? (?:[ -~\x1b]{0,24}kubectl |(?:NAME|NAMESPACE|Name:)  )")
+                .is_match(text);
+        Self { file, text, offset: 0, number: 0, is_ci_log, divider: pane_divider(text), is_in_block: false }
+    }
+
+    /// The lines of a pane or of a CI log are never wrapped.
+    pub fn may_be_wrapped(&self) -> bool {
+        self.divider.is_none() && !self.is_ci_log
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.offset == self.text.len()
+    }
+}
+
+impl<'a> Iterator for Splitter<'a> {
+    type Item = Line<'a>;
+
+    fn next(&mut self) -> Option<Line<'a>> {
+        let offset = self.offset;
+        let raw = self.text[offset..].split_inclusive('\n').next()?;
+        (self.offset, self.number) = (offset + raw.len(), self.number.saturating_add(1));
+        let timed = self.is_ci_log.then(|| terminal::split_time(raw)).flatten();
+        let (indent, text, is_code) = match shown(left_of(self.divider, timed.map_or(raw, |(_, rest)| rest))) {
             Cow::Borrowed(shown) => {
-                let (indent, text, is_code) = unquoted(shown, &mut is_in_block);
+                let (indent, text, is_code) = unquoted(shown, &mut self.is_in_block);
                 (indent, text.into(), is_code)
             }
             Cow::Owned(shown) => {
-                let (indent, text, is_code) = unquoted(&shown, &mut is_in_block);
+                let (indent, text, is_code) = unquoted(&shown, &mut self.is_in_block);
                 (indent, text.to_owned().into(), is_code)
             }
         };
         let time = timed.and_then(|(time, _)| time.parse().ok());
-        lines.push(Line { file, number, offset: end, raw, indent, text, is_code, time });
-        end += raw.len();
+        Some(Line { file: self.file, number: self.number, offset, raw, indent, text, is_code, time })
     }
-    (lines, divider.is_none() && !is_ci_log)
 }
 
 /// The column at which tmux or screen drew a border down nearly all the lines.
@@ -77,11 +103,31 @@ fn shown(raw: &str) -> Cow<'_, str> {
     }
     // 0xc2 starts a no-break space, and 0xe2 the other odd spaces and the borders.
     let has = |a, b, c| memchr::memchr3(a, b, c, line.as_bytes()).is_some();
-    if !has(0x1b, 0xc2, 0xe2) && !has(b'\r', 0x08, 0x08) {
+    if line.is_empty() || !has(0x1b, 0xc2, 0xe2) && !has(b'\r', 0x08, 0x08) {
         return line.into();
     }
     // A shell redraws its prompt, and `script` records all of that.
     let drawn = line.rsplit('\r').find(|part| strip_str(part).any(|run| !run.trim().is_empty())).unwrap_or_default();
+    let mut spaced = String::with_capacity(drawn.len());
+    for letter in strip_str(&without_erased(drawn)).flat_map(str::chars) {
+        match letter {
+            '\u{200b}' => {}
+            '\u{a0}' | '\u{2002}' | '\u{2003}' | '\u{2007}' | '\u{202f}' => spaced.push(' '),
+            _ => spaced.push(letter),
+        }
+    }
+    // k9s and Terraform draw a box around their text.
+    match spaced.strip_prefix('│') {
+        Some(boxed) => boxed.strip_prefix(' ').unwrap_or(boxed).replace('│', " ").into(),
+        None => spaced.into(),
+    }
+}
+
+/// A backspace erases the letter before it.
+fn without_erased(drawn: &str) -> Cow<'_, str> {
+    if !drawn.contains('\u{8}') {
+        return drawn.into();
+    }
     let mut typed = String::new();
     for letter in drawn.chars() {
         match letter {
@@ -89,13 +135,7 @@ fn shown(raw: &str) -> Cow<'_, str> {
             _ => typed.push(letter),
         }
     }
-    let plain = strip_str(&typed).collect::<String>().replace('\u{200b}', "");
-    let spaced = plain.replace(['\u{a0}', '\u{2002}', '\u{2003}', '\u{2007}', '\u{202f}'], " ");
-    // k9s and Terraform draw a box around their text.
-    match spaced.strip_prefix('│') {
-        Some(boxed) => boxed.strip_prefix(' ').unwrap_or(boxed).replace('│', " ").into(),
-        None => spaced.into(),
-    }
+    typed.into()
 }
 
 /// The indent and the text without a mail's `>` marks, and whether it is code.
@@ -156,7 +196,7 @@ impl Line<'_> {
 
     /// Its text with an indent of spaces, less a margin, and a line ending.
     pub fn plain(&self, margin: usize) -> String {
-        format!("{}{}\n", " ".repeat(self.indent.saturating_sub(margin)), self.text)
+        [&" ".repeat(self.indent.saturating_sub(margin)), &*self.text, "\n"].concat()
     }
 
     /// The edge of a code block in Markdown, HTML or Jira.
@@ -198,7 +238,7 @@ impl Line<'_> {
     /// Quotes a part of the line, masked as the field `masked_as` would be.
     pub fn proof_of(&self, part: &str, masked_as: &str) -> Proof {
         let text = if part.is_empty() { &self.text } else { part };
-        let line = PastedLine { file: self.file, number: self.number, text: text.into(), masked_as: masked_as.into() };
+        let line = QuotedLine { file: self.file, number: self.number, text: text.into(), masked_as: masked_as.into() };
         Proof::Line(Arc::new(line))
     }
 }

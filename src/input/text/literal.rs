@@ -1,6 +1,7 @@
 //! Making each quote of a paste stand on its line, although rules saw that line joined and cleaned.
 
-use std::io::{BufRead, BufReader};
+use std::collections::BTreeSet;
+use std::io::{BufRead, BufReader, Read};
 
 use itertools::Itertools;
 
@@ -21,14 +22,24 @@ pub fn fit_quotes(sources: Sources, cited: Vec<&mut Evidence>) -> Result<(), Err
     let files = by_file.keys().sorted().map(|&file| Origin { file, offset: 0, len: u32::MAX, line: 1 }).collect_vec();
     sources.stream(&files, |origin, reader| {
         let cited = by_file.remove(&origin.file).unwrap_or_default();
-        let wanted: foldhash::HashSet<u32> = cited.iter().flat_map(|it| parts(it)).collect();
-        let numbered = (1..).zip(BufReader::new(reader).split(b'\n').map_while(Result::ok));
-        let lines: foldhash::HashMap<u32, String> = numbered
-            .filter(|(number, _)| wanted.contains(number))
-            .map(|(number, line)| (number, String::from_utf8_lossy(&line).into()))
-            .collect();
+        let lines = read_lines(reader, cited.iter().flat_map(|it| parts(it)).collect());
         cited.into_iter().for_each(|cited| fit(cited, &lines));
     })
+}
+
+fn read_lines(reader: &mut dyn Read, wanted: BTreeSet<u32>) -> foldhash::HashMap<u32, String> {
+    let (mut reader, mut lines, mut next) = (BufReader::new(reader), foldhash::HashMap::default(), 1);
+    for &number in wanted.range(1..) {
+        let mut line = Vec::new();
+        let is_reached = (next..number).all(|_| reader.skip_until(b'\n').is_ok_and(|length| length > 0));
+        if !is_reached || !reader.read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
+            break;
+        }
+        line.pop_if(|last| *last == b'\n');
+        lines.insert(number, String::from_utf8_lossy(&line).into());
+        next = number.saturating_add(1);
+    }
+    lines
 }
 
 fn parts(cited: &Evidence) -> std::ops::Range<u32> {

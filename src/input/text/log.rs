@@ -31,14 +31,14 @@ pub fn target(command: &Command) -> Option<(Str, Str)> {
     Some((kind.name.into(), command.names.first()?.clone()))
 }
 
-pub fn parts(lines: &[Line], command: &Command) -> Vec<LogPart> {
+/// Whose log a command asks for, as far as its line tells.
+pub fn source(command: &Command) -> LogSource {
     let pod = command.names.first().filter(|_| target(command).is_none()).cloned().unwrap_or_default();
-    let mut source = LogSource {
-        namespace: command.namespace.clone(),
-        pod,
-        container: command.container.clone(),
-        previous: command.previous,
-    };
+    let (namespace, container) = (command.namespace.clone(), command.container.clone());
+    LogSource { namespace, pod, container, previous: command.previous }
+}
+
+pub fn parts(lines: &[Line], mut source: LogSource) -> Vec<LogPart> {
     let mut start = 0;
     for line in lines {
         // Some wrappers put this before whatever kubectl writes to stderr.
@@ -58,6 +58,11 @@ pub fn parts(lines: &[Line], command: &Command) -> Vec<LogPart> {
         }
         start += 1;
     }
+    by_container(lines, start, &source)
+}
+
+/// The parts of the log that starts at the line `start`, which is below anything that kubectl itself says.
+pub fn by_container(lines: &[Line], start: usize, source: &LogSource) -> Vec<LogPart> {
     let end = lines.iter().rposition(|line| !line.is_blank()).map_or(0, |last| last + 1).max(start);
     let mut parts: Vec<LogPart> = Vec::new();
     for (index, line) in lines.iter().enumerate().take(end).skip(start) {

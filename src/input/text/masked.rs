@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::line::Line;
 use super::transcript::{self, LineKind, Transcript};
 use super::view::View;
+use super::wrap::Chunks;
 use crate::input::cut::{Cut, Cutter};
 use crate::input::{Limits, yaml};
 use crate::mask::{self, MARK, Tally, pattern};
@@ -27,17 +28,21 @@ pub struct Masked {
 }
 
 pub fn masked(path: &str, text: &str, limits: &Limits, tally: &mut Tally) -> Masked {
-    let Transcript { paste, documents, rest, quotes, excerpts, .. } = transcript::read(FileId::default(), path, text);
-    let lines = super::wrap::lines(FileId::default(), text);
+    // Without a limit, since a line that was not read could not be masked by its structure.
+    let Transcript { paste, documents, other_lines, quotes, excerpts, .. } =
+        transcript::read(FileId::default(), path, text, usize::MAX);
+    let lines: Vec<_> = Chunks::new(FileId::default(), text).flatten().collect();
+    let lines_of = |kind| lines.iter().filter(|line| other_lines.kind(line.number) == Some(kind)).collect::<Vec<_>>();
     let mut masked = Masked::default();
     // By line number: what has been masked by its structure, and must not be masked again as free text.
     let mut done: BTreeMap<u32, String> = BTreeMap::new();
-    for view in &paste.views {
+    for view in paste.views {
+        let view = view.open();
         let mut value = view.body.to_value(false);
         value["kind"] = view.kind.as_str().into();
         mask::counted_value(&mut value, tally);
         replace_changed(&view.body, &value, &lines, &mut done);
-        hide_tokens(view, &lines, &mut done, tally);
+        hide_tokens(&view, &lines, &mut done, tally);
         (value["metadata"]["name"], value["metadata"]["namespace"]) =
             (view.name.as_str().into(), view.namespace.as_str().into());
         masked.objects.push(value);
@@ -50,7 +55,7 @@ pub fn masked(path: &str, text: &str, limits: &Limits, tally: &mut Tally) -> Mas
             rewritten(part.unquoted.as_deref().unwrap_or(&text[part.bytes]), limits, tally, &mut masked),
         );
     }
-    for line in rest.iter().filter(|line| line.kind == LineKind::Prose) {
+    for line in lines_of(LineKind::Prose) {
         done.insert(line.number, "\n".into());
         masked.left_out += 1;
     }
@@ -65,8 +70,8 @@ pub fn masked(path: &str, text: &str, limits: &Limits, tally: &mut Tally) -> Mas
         done.insert(excerpt.number, format!("`{}`\n", error.trim_end()));
         masked.left_out -= 1;
     }
-    for line in rest.iter().filter(|line| line.kind == LineKind::OtherCommand) {
-        let typed = from(&lines, line.number)[0].plain(0);
+    for line in lines_of(LineKind::OtherCommand) {
+        let typed = line.plain(0);
         done.insert(line.number, without_typed_values(&mask::Lines::default().mask(&typed, tally), tally));
     }
     // Colours and mail quoting go first, since they would hide a secret's name from the masker.

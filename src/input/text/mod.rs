@@ -40,4 +40,4 @@ pub use loose_log::{adopt as adopt_loose_logs, is_log, source_of_log};
 pub use masked::{Masked, masked};
 pub use names::{stem_of_pod, workload_of_pod};
 pub use paste::Paste;
-pub use transcript::{DocumentSpan, LineKind, Transcript, read};
+pub use transcript::{DocumentSpan, Transcript, read};

@@ -31,6 +31,13 @@ pub struct PastedOutput {
 }
 
 impl PastedOutput {
+    /// Adds the lines that follow it in the file.
+    pub fn append(&mut self, next: Self) {
+        self.text.body.push_str(&next.text.body);
+        self.origin.len = self.origin.len.saturating_add(next.origin.len).min(u32::MAX - 1);
+        self.is_certain |= next.is_certain;
+    }
+
     /// Whether a command-line tool printed it, as against a program that keeps a log.
     pub fn is_of_tool(&self) -> bool {
         self.text.body.lines().next().and_then(speech::tool_of).is_some()

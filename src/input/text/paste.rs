@@ -7,14 +7,14 @@ use jiff::Timestamp;
 use super::listed::Listed;
 use super::log::PastedLog;
 use super::output::PastedOutput;
-use super::view::{SeenAs, View};
+use super::view::{PackedView, SeenAs, View};
 use crate::model::series::Series;
 use crate::model::{Gap, Known, Origin, Proof, Str, Unit};
 
 /// Of one file or of several.
 #[derive(Default)]
 pub struct Paste {
-    pub views: Vec<View>,
+    pub views: Vec<PackedView>,
     pub logs: Vec<PastedLog>,
     pub outputs: Vec<PastedOutput>,
     pub units: Vec<Unit>,
@@ -40,8 +40,18 @@ impl Paste {
             && self.server_version.is_none()
     }
 
+    /// How many objects, logs, series and other things it holds, each of which costs memory however short its text.
+    pub fn count(&self) -> usize {
+        let of_objects = self.views.len() + self.listed.len() + self.units.len();
+        of_objects + self.logs.len() + self.outputs.len() + self.series.len()
+    }
+
     pub fn append(&mut self, mut other: Self) {
-        self.views.append(&mut other.views);
+        match self.views.is_empty() {
+            // The views of a large paste are not worth a second copy.
+            true => self.views = other.views,
+            false => self.views.append(&mut other.views),
+        }
         self.logs.append(&mut other.logs);
         self.outputs.append(&mut other.outputs);
         self.units.append(&mut other.units);
@@ -61,6 +71,6 @@ impl Paste {
         let body = Proof::Field(origin, Str::default()).of(body);
         let (namespace, name) = (body.text("metadata.namespace").into(), body.text("metadata.name").into());
         let (seen_as, known) = (SeenAs::Whole, Known::default());
-        self.views.push(View { kind: kind.into(), namespace, name, seen_as, origin, body, known, date: None });
+        self.views.push(View { kind: kind.into(), namespace, name, seen_as, origin, body, known, date: None }.pack());
     }
 }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::line::Line;
-use crate::model::{Content, Known, Origin, Proof, Shown, Str};
+use crate::model::{Content, Known, Origin, Packed, Proof, Shown, Str};
 
 /// Where a described Deployment keeps the name of its newest ReplicaSet until the views are merged.
 pub const NEW_REPLICA_SET: &str = "newReplicaSet";
@@ -27,20 +27,42 @@ pub enum SeenAs {
 }
 
 #[derive(Debug, Clone)]
-pub struct View {
+pub struct View<Body = Shown> {
     pub kind: Str,
     /// Empty until it is known, and for a kind that has none.
     pub namespace: Str,
     pub name: Str,
     pub seen_as: SeenAs,
     pub origin: Origin,
-    pub body: Shown,
+    pub body: Body,
     pub known: Known,
     /// What `date` last printed above it.
     pub date: Option<Timestamp>,
 }
 
+/// The form in which views are kept. Only those that are being read or changed are open.
+pub type PackedView = View<Packed>;
+
+impl PackedView {
+    pub fn open(&self) -> View {
+        let (kind, namespace, name) = (self.kind.clone(), self.namespace.clone(), self.name.clone());
+        let (body, known) = (self.body.unpack(), self.known.clone());
+        View { kind, namespace, name, seen_as: self.seen_as, origin: self.origin, body, known, date: self.date }
+    }
+
+    pub fn edit(&mut self, change: impl FnOnce(&mut View)) {
+        let mut view = self.open();
+        change(&mut view);
+        *self = view.pack();
+    }
+}
+
 impl View {
+    pub fn pack(self) -> PackedView {
+        let Self { kind, namespace, name, seen_as, origin, body, known, date } = self;
+        View { kind, namespace, name, seen_as, origin, body: Packed::of(&body), known: known.shared(), date }
+    }
+
     pub fn new(seen_as: SeenAs, kind: &str, namespace: &str, name: &str, line: &Line) -> Self {
         let (body, known) = (line.proof().map(), Known::only(IDENTITY));
         let (kind, namespace, name) = (kind.into(), namespace.into(), name.into());

@@ -5,7 +5,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::line::{self, Line};
+use super::line::{Line, Splitter};
 use super::speech;
 use crate::mask::pattern;
 use crate::model::FileId;
@@ -13,13 +13,40 @@ use crate::model::FileId;
 const NARROWEST: usize = 60;
 const MAIL_WIDTHS: RangeInclusive<usize> = 68..=80;
 
-/// A text's lines, with those that were wrapped joined again.
-pub fn lines(file: FileId, text: &str) -> Vec<Line<'_>> {
-    let (mut lines, may_be_wrapped) = line::split(file, text);
-    if may_be_wrapped {
-        join(&mut lines, text);
+/// How many lines are split and joined at a time. Each takes about 100 bytes, however short it is.
+const CHUNK: usize = 8192;
+/// A chunk goes on for up to this many lines more, to end at one that is too short to have been wrapped.
+const MOST_PARTS: usize = 64;
+
+/// Gives a text's lines in chunks, with those that were wrapped joined again.
+pub struct Chunks<'a> {
+    text: &'a str,
+    splitter: Splitter<'a>,
+}
+
+impl<'a> Chunks<'a> {
+    pub fn new(file: FileId, text: &'a str) -> Self {
+        Self { text, splitter: Splitter::new(file, text) }
     }
-    lines
+
+    pub fn is_at_end(&self) -> bool {
+        self.splitter.is_at_end()
+    }
+}
+
+impl<'a> Iterator for Chunks<'a> {
+    type Item = Vec<Line<'a>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let mut lines: Vec<_> = self.splitter.by_ref().take(CHUNK).collect();
+        while lines.last()?.raw.len() + 2 >= NARROWEST && lines.len() < CHUNK + MOST_PARTS && !self.is_at_end() {
+            lines.extend(self.splitter.next());
+        }
+        if self.splitter.may_be_wrapped() {
+            join(&mut lines, self.text);
+        }
+        Some(lines)
+    }
 }
 
 /// A joined line has the number of its first part, and all its parts as `raw`.
@@ -29,6 +56,9 @@ fn join<'a>(lines: &mut Vec<Line<'a>>, text: &'a str) {
     for block in lines.chunk_by(|a, b| a.is_code == b.is_code && !a.is_fence()) {
         breaks.extend(breaks_in(block).into_iter().map(|(index, blanks)| (start + index, blanks)));
         start += block.len();
+    }
+    if breaks.is_empty() {
+        return;
     }
     let (mut breaks, mut index) = (breaks.into_iter().peekable(), 0);
     lines.dedup_by(|next, line| {

@@ -9,7 +9,7 @@ pub fn widen(snapshots: &[Snapshot], entries: &mut Vec<Entry>) {
     for snapshot in snapshots.iter().filter(|snapshot| !snapshot.pasted.is_empty()) {
         for entry in &mut *entries {
             let mut objects = entry.evidence.iter().filter_map(|cited| snapshot.pasted.get(&cited.origin));
-            let range = objects.find_map(|object| object.range_ending_at(entry.when.time));
+            let range = objects.find_map(|object| object.unpack().range_ending_at(entry.when.time));
             if let Some(range) = range.filter(|_| entry.when == When::exact(entry.when.time)) {
                 entry.when = When::bounded(range.after, range.latest);
             }

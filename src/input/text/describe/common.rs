@@ -30,7 +30,8 @@ pub fn labels(entry: &Entry) -> Shown {
     let mut fields = Vec::new();
     for (line, text) in entry.items() {
         let pairs = text.split([',', ' ']).filter_map(|pair| pair.split_once('='));
-        fields.extend(pairs.map(|(key, value)| (key.into(), line.proof().of(value))));
+        let proof = line.proof();
+        fields.extend(pairs.map(|(key, value)| (key.into(), proof.of(value))));
     }
     entry.proof().holding(Content::Map(fields))
 }

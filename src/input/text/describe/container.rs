@@ -89,19 +89,20 @@ fn state(entry: &Entry) -> Shown {
 fn ports(entry: &Entry, host: Option<&Entry>) -> Shown {
     let mut host_ports =
         syntax::commas(host.map_or("", |host| host.value)).map(|port| syntax::numbers(port).first().copied());
+    let (proof, host) = (entry.proof(), host.map(Entry::proof));
     let port = |text| {
         let (port, name) = word(text);
         let (number, protocol) = port.split_once('/')?;
-        let mut port = entry.shown_as(json!({"containerPort": number.parse::<u32>().ok()?, "protocol": protocol}));
+        let mut port = proof.of(json!({"containerPort": number.parse::<u32>().ok()?, "protocol": protocol}));
         if !name.is_empty() {
-            port.set("name", entry.shown_as(name.trim_matches(['(', ')'])));
+            port.set("name", proof.of(name.trim_matches(['(', ')'])));
         }
-        if let Some((host, number @ 1..)) = host.zip(host_ports.next().flatten()) {
-            port.set("hostPort", host.shown_as(number));
+        if let Some((host, number @ 1..)) = host.as_ref().zip(host_ports.next().flatten()) {
+            port.set("hostPort", host.of(number));
         }
         Some(port)
     };
-    entry.proof().list(syntax::commas(entry.value).filter_map(port))
+    proof.list(syntax::commas(entry.value).filter_map(port))
 }
 
 /// An argument with line breaks cannot be told from several.

@@ -92,7 +92,7 @@ pub fn rows<'a>(root: &Entry<'a>) -> Vec<(EventRow<'a>, &'a Line<'a>, Vec<&'a Li
     rows
 }
 
-pub fn read(root: &Entry, view: &View) -> Vec<View> {
+pub fn read<Body>(root: &Entry, view: &View<Body>) -> Vec<View> {
     let (mut events, about) = (Events::default(), (&*view.kind, &*view.namespace, &*view.name));
     rows(root).iter().map(|(row, line, more)| events.view(SeenAs::Described, about, row, line, more)).collect()
 }

@@ -28,7 +28,7 @@ pub use headless::{UNKNOWN_KIND, placeholder};
 use super::command::{Command, Verb};
 use super::line::{Line, is_name};
 use super::table::kind_of_resource;
-use super::view::{SeenAs, View};
+use super::view::{PackedView, SeenAs, View};
 use crate::model::kinds;
 use outline::Entry;
 
@@ -72,7 +72,7 @@ const KINDS: &[(&str, &[&str], Read)] = &[
 
 /// The described object first, then its events and the other objects that it mentions.
 /// `previous` is the object that was described last, if its events were not.
-pub fn read<'a>(lines: &'a [Line<'a>], command: &Command, previous: Option<&View>) -> Vec<View> {
+pub fn read<'a>(lines: &'a [Line<'a>], command: &Command, previous: Option<&PackedView>) -> Vec<View> {
     let (lines, data) = lines.split_at(extent::data_start(lines));
     let mut root = outline::read(lines);
     let (data, after_data) = data.split_at(data.iter().rposition(|line| line.key() == "Events").unwrap_or(data.len()));
@@ -80,7 +80,7 @@ pub fn read<'a>(lines: &'a [Line<'a>], command: &Command, previous: Option<&View
         root.children.extend(outline::read(after_data).children);
     }
     let is_only_events = lines[0].key() == "Events" || events::is_part(&lines[0].text);
-    let goes_on = |view: &&View| {
+    let goes_on = |view: &&PackedView| {
         headless::kind(&root).is_none_or(|kind| kind == view.kind)
             && headless::name(&root, &view.kind).is_none_or(|(_, name)| name == view.name)
     };

@@ -1,48 +1,56 @@
 //! What Endpoints and pods tell of each other.
 
-use std::collections::BTreeMap;
-
+use foldhash::HashMap;
 use serde_json::json;
 
-use super::objects::{Objects, key, of_kind};
-use crate::input::text::view::SeenAs;
-use crate::model::Str;
+use super::objects::{Objects, key};
+use crate::input::text::view::{PackedView, SeenAs, View};
+
+/// By namespace and address. Pods on the host's network share an address, which then names none of them.
+type PodsByAddress<'a> = HashMap<(&'a str, &'a str), Option<&'a PackedView>>;
 
 /// Endpoints are printed as bare addresses, and the pods say whose they are.
 pub fn name_targets(objects: &mut Objects) {
-    let mut pods: BTreeMap<(Str, String), Option<serde_json::Value>> = BTreeMap::new();
-    for pod in of_kind(objects, "Pod").filter(|pod| !matches!(pod.body.text("status.phase"), "Succeeded" | "Failed")) {
-        let target = json!({"nodeName": pod.body.text("spec.nodeName"), "targetRef": {"kind": "Pod", "namespace": pod.namespace, "name": pod.name}});
-        // Pods on the host's network share an address.
-        pods.entry((pod.namespace.clone(), pod.body.text("status.podIP").into()))
-            .and_modify(|shared| *shared = None)
-            .or_insert(Some(target));
-    }
-    for view in objects.values_mut().filter(|view| view.kind == "Endpoints" && view.seen_as != SeenAs::Whole) {
-        let mut is_named = true;
-        for subset in view.body.items_mut("subsets") {
-            for list in ["addresses", "notReadyAddresses"] {
-                for address in subset.items_mut(list) {
-                    let target =
-                        pods.get(&(view.namespace.clone(), address.text("ip").into())).and_then(Option::as_ref);
-                    is_named &= target.is_some();
-                    for (field, value) in target.and_then(|it| it.as_object()).into_iter().flatten() {
-                        address.set(field, address.proof.of(value.clone()));
-                    }
-                }
+    objects.change_kind("Endpoints", |endpoints, others| {
+        let mut pods = PodsByAddress::default();
+        for pod in others.of_kind("Pod") {
+            if !matches!(pod.body.text("status.phase"), "Succeeded" | "Failed") {
+                let address = (pod.namespace.as_str(), pod.body.text("status.podIP"));
+                pods.entry(address).and_modify(|shared| *shared = None).or_insert(Some(pod));
             }
         }
-        if !is_named {
-            view.hides(["subsets.addresses.targetRef", "subsets.notReadyAddresses.targetRef"]);
+        for view in endpoints.iter_mut().filter(|view| view.seen_as != SeenAs::Whole) {
+            view.edit(|view| name_addresses(view, &pods));
         }
+    });
+}
+
+fn name_addresses(view: &mut View, pods: &PodsByAddress) {
+    let mut is_named = true;
+    for subset in view.body.items_mut("subsets") {
+        for list in ["addresses", "notReadyAddresses"] {
+            for address in subset.items_mut(list) {
+                let Some(pod) = pods.get(&(view.namespace.as_str(), address.text("ip"))).copied().flatten() else {
+                    is_named = false;
+                    continue;
+                };
+                let target = json!({"kind": "Pod", "namespace": pod.namespace, "name": pod.name});
+                address.set("nodeName", address.proof.of(pod.body.text("spec.nodeName")));
+                address.set("targetRef", address.proof.of(target));
+            }
+        }
+    }
+    if !is_named {
+        view.hides(["subsets.addresses.targetRef", "subsets.notReadyAddresses.targetRef"]);
     }
 }
 
 /// Older releases print no names of container ports. The number that a Service's named target resolved to tells one.
 pub fn name_ports(objects: &mut Objects) {
     let mut named = Vec::new();
-    for endpoints in of_kind(objects, "Endpoints") {
+    for endpoints in objects.of_kind("Endpoints") {
         let Some(service) = objects.get(&key("Service", &endpoints.namespace, &endpoints.name)) else { continue };
+        let (endpoints, service) = (endpoints.open(), service.open());
         for subset in endpoints.body.items("subsets") {
             for port in subset.items("ports") {
                 let own = service
@@ -64,11 +72,13 @@ pub fn name_ports(objects: &mut Objects) {
         }
     }
     for (pod, number, name) in named {
-        let containers = objects.get_mut(&pod).into_iter().flat_map(|pod| pod.body.items_mut("spec.containers"));
-        for port in containers.flat_map(|container| container.items_mut("ports")) {
-            if *port.value("containerPort") == number && port.child("name").is_none() {
-                port.set("name", name.clone());
+        let Some(pod) = objects.get_mut(&pod) else { continue };
+        pod.edit(|pod| {
+            for port in pod.body.items_mut("spec.containers").iter_mut().flat_map(|it| it.items_mut("ports")) {
+                if *port.value("containerPort") == number && port.child("name").is_none() {
+                    port.set("name", name.clone());
+                }
             }
-        }
+        });
     }
 }

@@ -1,43 +1,47 @@
 //! What `describe` leaves out of an object, and prints elsewhere.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
+use jiff::Timestamp;
+use rayon::prelude::*;
 use serde_json::json;
 
-use super::objects::{ObjectKey, Objects, key, key_of, of_kind, subject_of};
+use super::objects::{Objects, events_by_subject, key, key_of};
 use crate::input::text::describe::placeholder;
 use crate::input::text::line::{is_name, word};
 use crate::input::text::names::stem_of_pod;
-use crate::input::text::view::{SeenAs, View};
-use crate::model::{Content, FileId, Shown, Str, TimeRange, clock};
+use crate::input::text::view::{PackedView, SeenAs, View};
+use crate::model::{Content, Shown, Str, TimeRange, clock};
 
 /// The kubelet and the scheduler repeat a warning that still holds within this many seconds.
 const REPEATS_WITHIN: i64 = 600;
+/// How many of one object's events are looked at here. The rules get them all.
+const MOST_EVENTS: usize = 1000;
 
 /// A part of a description that names nothing is of the only object of its kind that is described, or that fails.
-pub fn name_the_unnamed(views: &mut [View]) {
+pub fn name_the_unnamed(views: &mut [PackedView]) {
     let unnamed = views.iter().filter(|view| view.seen_as == SeenAs::Described && view.name.ends_with("-NAME"));
     for kind in unnamed.map(|view| view.kind.clone()).unique().collect_vec() {
         let placeholder = placeholder(&kind);
         let named = views.iter().filter(|view| view.kind == kind && view.name != placeholder);
-        let only = |is_candidate: fn(&View) -> bool| {
+        let only = |is_candidate: fn(&PackedView) -> bool| {
             // Any of one controller's pods can stand for the others.
             let candidates = named.clone().filter(|view| is_candidate(view));
-            let family = |view: &&View| {
+            let family = |view: &&PackedView| {
                 let stem = stem_of_pod(&view.name).filter(|_| kind == "Pod" && view.seen_as == SeenAs::Row);
                 (view.namespace.clone(), Str::from(stem.unwrap_or(&view.name)))
             };
             candidates.unique_by(family).exactly_one().ok().map(key_of)
         };
-        let Some((_, namespace, name)) = only(|view| view.seen_as == SeenAs::Described).or_else(|| only(is_failing))
-        else {
+        let described = only(|view| view.seen_as == SeenAs::Described);
+        let Some((_, namespace, name)) = described.or_else(|| only(|view| is_failing(&view.open()))) else {
             continue;
         };
         for view in views.iter_mut().filter(|view| view.name.starts_with(&placeholder)) {
             (view.namespace, view.name) = (namespace.clone(), view.name.replacen(&placeholder, &name, 1).into());
             if view.kind == "Event" {
-                view.body.set("involvedObject.name", view.proof().of(name.as_str()));
+                view.edit(|view| view.body.set("involvedObject.name", view.proof().of(name.as_str())));
             }
         }
     }
@@ -60,66 +64,70 @@ pub fn is_failing(view: &View) -> bool {
 
 /// A ReplicaSet that is known only from its events has no counts, and its Deployment's are better than none.
 pub fn drop_bare_replica_sets(objects: &mut Objects) {
-    let has_deployment = |set: &&View| {
-        set.name
-            .rsplit_once('-')
-            .is_some_and(|(stem, _)| objects.contains_key(&key("Deployment", &set.namespace, stem)))
-    };
-    let bare = of_kind(objects, "ReplicaSet")
-        .filter(|set| set.seen_as == SeenAs::Described && !set.known.has("spec.replicas"));
-    for key in bare.filter(has_deployment).map(key_of).collect_vec() {
-        objects.remove(&key);
-    }
+    objects.change_kind("ReplicaSet", |sets, others| {
+        let has_deployment = |set: &PackedView| {
+            set.name.rsplit_once('-').is_some_and(|(stem, _)| others.has(&key("Deployment", &set.namespace, stem)))
+        };
+        sets.retain(|set| set.seen_as != SeenAs::Described || set.known.has("spec.replicas") || !has_deployment(set));
+    });
 }
 
 /// Controllers write the same message into an object's status and into its events.
 pub fn from_events(objects: &mut Objects, lists_pods_in: impl Fn(&str) -> bool) {
-    let mut by_object: BTreeMap<ObjectKey, Vec<Shown>> = BTreeMap::new();
-    for event in of_kind(objects, "Event") {
-        by_object.entry(subject_of(event)).or_default().push(event.body.clone());
-    }
-    for events in by_object.values_mut() {
-        events.sort_by_key(|event| range(event.get("lastTimestamp")).map(|range| range.latest));
-    }
-    let with_pods: BTreeSet<_> = of_kind(objects, "Pod").map(|pod| pod.origin.file).collect();
-    let mut pods = failing_pods(objects, &by_object, &with_pods);
-    pods.retain(|key, pod| !lists_pods_in(&pod.namespace) && !objects.contains_key(key));
-    objects.extend(pods);
-    for (key, view) in objects.iter_mut().filter(|(_, view)| view.seen_as != SeenAs::Whole) {
-        let events = by_object.remove(key).unwrap_or_default();
-        match view.kind.as_str() {
-            "Pod" => pod(view, &events),
-            "ReplicaSet" | "ReplicationController" => {
-                set_message(view, "ReplicaFailure", last(&events, &["FailedCreate"]), "Error creating: ")
+    objects.extend(failing_pods(objects, lists_pods_in));
+    let events = objects.by_kind.remove("Event").unwrap_or_default();
+    let by_subject = events_by_subject(&events);
+    for (kind, views) in &mut objects.by_kind {
+        let fill: fn(&mut View, &[Shown]) = match kind.as_str() {
+            "Pod" => pod,
+            "ReplicaSet" | "ReplicationController" => replica_set,
+            "Job" => job,
+            "PersistentVolumeClaim" => claim,
+            "Service" => service,
+            _ => continue,
+        };
+        views.par_iter_mut().filter(|view| view.seen_as != SeenAs::Whole).for_each(|view| {
+            let events = by_subject.get(&key_of(view)).map_or_else(Vec::new, |events| oldest_first(events));
+            // A pod's start bounds its creation even without events.
+            if !events.is_empty() || view.body.has("status.startTime") {
+                view.edit(|view| fill(view, &events));
             }
-            "Job" => job(view, &events),
-            "PersistentVolumeClaim" => claim(view, &events),
-            "Service" => service(view, &events),
-            _ => {}
-        }
+        });
     }
+    drop(by_subject);
+    objects.by_kind.insert("Event".into(), events);
+}
+
+/// The bodies of one object's events. Of very many, only the latest can matter.
+fn oldest_first(events: &[&PackedView]) -> Vec<Shown> {
+    let bodies = events.iter().map(|event| event.body.unpack()).enumerate();
+    let latest = bodies.k_largest_by_key(MOST_EVENTS, |(index, event)| (last_seen(event), *index));
+    latest.rev().map(|(_, event)| event).collect()
+}
+
+fn last_seen(event: &Shown) -> Option<Timestamp> {
+    range(event.get("lastTimestamp")).map(|range| range.latest)
 }
 
 /// Of a file that shows no pod, those whose events end in a failure. Events outlive their pod, so only recent ones count.
-fn failing_pods(
-    objects: &Objects,
-    by_object: &BTreeMap<ObjectKey, Vec<Shown>>,
-    with_pods: &BTreeSet<FileId>,
-) -> Objects {
-    let seen = |event: &Shown| range(event.get("lastTimestamp")).map(|range| range.latest);
-    let newest = by_object.values().filter_map(|events| seen(events.last()?)).max();
-    let pod = |event: &View| {
-        let key = subject_of(event);
-        let events = by_object.get(&key).filter(|_| key.0 == "Pod")?;
+fn failing_pods(objects: &Objects, lists_pods_in: impl Fn(&str) -> bool) -> Vec<PackedView> {
+    let with_pods: BTreeSet<_> = objects.of_kind("Pod").iter().map(|pod| pod.origin.file).collect();
+    let is_alone = |event: &PackedView| !with_pods.contains(&event.origin.file) && !lists_pods_in(&event.namespace);
+    let all = objects.of_kind("Event");
+    if !all.iter().any(is_alone) {
+        return Vec::new();
+    }
+    let newest = all.par_iter().filter_map(|event| last_seen(&event.body.unpack())).max();
+    let unshown = events_by_subject(all).into_iter().filter(|(key, _)| key.0 == "Pod" && !objects.has(key));
+    let pods = unshown.filter_map(|((kind, _, name), events)| {
+        let mut view = events.iter().find(|event| is_alone(event))?.open().about(&kind, &name);
+        let events = oldest_first(&events);
         let last = events.last()?;
-        let is_recent = clock::seconds_between(seen(last)?, newest?) < REPEATS_WITHIN;
-        let mut view = event.about(&key.0, &key.2);
-        state_from_events(&mut view, events);
-        (is_recent && last.text("reason") != "Killing" && view.body.get("status.phase").is_some())
-            .then_some((key, view))
-    };
-    let alone = of_kind(objects, "Event").filter(|event| !with_pods.contains(&event.origin.file));
-    alone.unique_by(|event| subject_of(event)).filter_map(pod).collect()
+        let is_recent = clock::seconds_between(last_seen(last)?, newest?) < REPEATS_WITHIN;
+        state_from_events(&mut view, &events);
+        (is_recent && last.text("reason") != "Killing" && view.body.get("status.phase").is_some()).then(|| view.pack())
+    });
+    pods.collect()
 }
 
 fn range(time: Option<&Shown>) -> Option<TimeRange> {
@@ -144,6 +152,10 @@ fn set_message(view: &mut View, r#type: &str, event: Option<&Shown>, prefix: &st
     if let Some((condition, message)) = condition.zip(event.and_then(|event| message(event, prefix))) {
         condition.set("message", message);
     }
+}
+
+fn replica_set(view: &mut View, events: &[Shown]) {
+    set_message(view, "ReplicaFailure", last(events, &["FailedCreate"]), "Error creating: ");
 }
 
 fn job(view: &mut View, events: &[Shown]) {

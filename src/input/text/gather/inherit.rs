@@ -2,59 +2,66 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rayon::prelude::*;
 use serde_json::json;
 
-use super::objects::{ObjectKey, Objects, key, key_of, of_kind, subject_of};
+use super::objects::{ObjectKey, Objects, key, key_of, subject_of};
 use crate::input::text::names::{self, split_hash};
-use crate::input::text::view::{NEW_REPLICA_SET, SeenAs, View};
+use crate::input::text::view::{NEW_REPLICA_SET, PackedView, SeenAs, View};
 use crate::model::{Known, Snapshot, Str, find};
 
 const HASH: &str = "pod-template-hash";
+const OWNERS: &str = "metadata.ownerReferences";
 
 /// A table shows no owners, but controllers name what they make after themselves.
 pub fn owners(objects: &mut Objects, manifests: &Objects, snapshot: &Snapshot) {
-    let in_events: BTreeSet<ObjectKey> = of_kind(objects, "Event").map(subject_of).collect();
-    let exists = |kind: &str, namespace: &str, name: &str| {
-        let key = key(kind, namespace, name);
-        objects.contains_key(&key)
-            || manifests.contains_key(&key)
-            || in_events.contains(&key)
-            || find(&snapshot.workloads, kind, namespace, name).is_some()
-    };
-    let unowned = ["Pod", "ReplicaSet", "Job"].into_iter().flat_map(|kind| of_kind(objects, kind));
-    let unowned = unowned.filter(|view| {
-        !view.known.has("metadata.ownerReferences") && view.body.get("metadata.ownerReferences").is_none()
-    });
-    let owned: Vec<_> = unowned
-        .filter_map(|view| {
-            let (kind, name) = owner_by_name(view, |kind, name| exists(kind, &view.namespace, name))?;
-            Some((key_of(view), kind, Str::from(name)))
-        })
-        .collect();
-    for (key, kind, name) in owned {
-        let Some(view) = objects.get_mut(&key) else { continue };
-        view.set(
-            "metadata.ownerReferences",
-            view.proof().of(json!([{"kind": kind, "name": name, "controller": true}])),
-        );
-    }
-    // The label that tells a ReplicaSet's Deployment is the end of its name.
-    for view in objects.values_mut().filter(|view| !view.known.has("metadata.labels")) {
-        let set = match owner(view) {
-            Some((kind, _, name)) if kind == "ReplicaSet" => name,
-            Some((kind, ..)) if kind == "Deployment" => view.name.clone(),
-            _ => continue,
-        };
-        if let Some((_, hash)) = split_hash(&set) {
-            view.body.set(&format!("metadata.labels.{HASH}"), view.proof().of(hash));
-        }
+    let events = objects.of_kind("Event").iter();
+    let in_events: BTreeSet<ObjectKey> = events.map(subject_of).filter(|(kind, ..)| kind != "Pod").collect();
+    for kind in ["Pod", "ReplicaSet", "Job"] {
+        objects.change_kind(kind, |views, others| {
+            views.par_iter_mut().for_each(|view| {
+                let exists = |kind: &str, name: &str| {
+                    let key = key(kind, &view.namespace, name);
+                    others.has(&key)
+                        || manifests.has(&key)
+                        || in_events.contains(&key)
+                        || find(&snapshot.workloads, kind, &view.namespace, name).is_some()
+                };
+                let shows_owner = view.known.has(OWNERS) || view.body.has(OWNERS);
+                let guessed = (!shows_owner).then(|| owner_by_name(view, exists)).flatten();
+                let guessed = guessed.map(|(kind, name)| key(kind, "", name));
+                set_owner(view, guessed);
+            })
+        });
     }
 }
 
-fn owner_by_name(view: &View, exists: impl Fn(&str, &str) -> bool) -> Option<(&'static str, &str)> {
+/// Sets the owner that was guessed, if any, and the label that tells a ReplicaSet's Deployment, which ends its name.
+fn set_owner(view: &mut PackedView, guessed: Option<ObjectKey>) {
+    let set = match guessed.clone().or_else(|| owner(view)) {
+        _ if view.known.has("metadata.labels") => Str::default(),
+        Some((kind, _, name)) if kind == "ReplicaSet" => name,
+        Some((kind, ..)) if kind == "Deployment" => view.name.clone(),
+        _ => Str::default(),
+    };
+    let hash = split_hash(&set).map(|(_, hash)| hash);
+    if guessed.is_none() && hash.is_none() {
+        return;
+    }
+    view.edit(|view| {
+        let proof = view.proof();
+        view.set(
+            OWNERS,
+            guessed.map(|(kind, _, name)| proof.of(json!([{"kind": kind, "name": name, "controller": true}]))),
+        );
+        hash.into_iter().for_each(|hash| view.body.set(&format!("metadata.labels.{HASH}"), proof.of(hash)));
+    });
+}
+
+fn owner_by_name(view: &PackedView, exists: impl Fn(&str, &str) -> bool) -> Option<(&'static str, &str)> {
     let (stem, suffix) = view.name.rsplit_once('-')?;
     let is_number = suffix.bytes().all(|byte| byte.is_ascii_digit());
-    let has_label = |label| view.body.get("metadata.labels").is_some_and(|labels| labels.child(label).is_some());
+    let has_label = |label| view.body.has_label(label);
     let kind = match view.kind.as_str() {
         "ReplicaSet" => split_hash(&view.name).map(|_| "Deployment")?,
         "Job" => (is_number && (suffix.len() >= 8 || exists("CronJob", stem))).then_some("CronJob")?,
@@ -81,62 +88,67 @@ fn owner_by_name(view: &View, exists: impl Fn(&str, &str) -> bool) -> Option<(&'
     Some((kind, stem))
 }
 
-fn owner(view: &View) -> Option<ObjectKey> {
-    let owner = view.body.items("metadata.ownerReferences").first()?;
-    Some(key(owner.text("kind"), &view.namespace, owner.text("name")))
+fn owner(view: &PackedView) -> Option<ObjectKey> {
+    let name = Some(view.body.text("metadata.ownerReferences.0.name")).filter(|name| !name.is_empty())?;
+    Some(key(view.body.text("metadata.ownerReferences.0.kind"), &view.namespace, name))
 }
 
 /// Fills ReplicaSets from their Deployments, and pods from their owners, where the template is the one they were made from.
 pub fn templates(objects: &mut Objects, manifests: &Objects) {
-    // The names of each Deployment's ReplicaSets, seen or only named by their pods.
-    let mut sets: BTreeMap<ObjectKey, Vec<Str>> = BTreeMap::new();
-    let of_pods = of_kind(objects, "Pod").filter_map(owner).filter(|(kind, ..)| kind == "ReplicaSet");
-    for (_, namespace, name) in
-        of_kind(objects, "ReplicaSet").map(|set| key("", &set.namespace, &set.name)).chain(of_pods)
-    {
-        if let Some(names) =
-            split_hash(&name).map(|(stem, _)| sets.entry(key("Deployment", &namespace, stem)).or_default())
-        {
-            names.extend(Some(name.clone()).filter(|name| !names.contains(name)));
+    // The pod that each ReplicaSet makes, for those that are only named by their pods.
+    let mut of_unshown_sets: BTreeMap<ObjectKey, PackedView> = BTreeMap::new();
+    for (deployment, names) in sets_by_deployment(objects, manifests) {
+        let Some(parent) = objects.get(&deployment).or(manifests.get(&deployment)).map(PackedView::open) else {
+            continue;
+        };
+        let newest = newest_set(&parent, &names, objects);
+        for name in &names {
+            let (key, template) = (key("ReplicaSet", &deployment.1, name), made_from(&parent, newest == Some(name)));
+            match objects.get_mut(&key) {
+                Some(set) if set.seen_as == SeenAs::Whole => {}
+                Some(set) => set.edit(|set| set.fill_from(&as_template_of_set(&template))),
+                None => drop(of_unshown_sets.insert(key, template.pack())),
+            }
         }
     }
-    // The template of each owner, as the pod or the ReplicaSet that it makes.
-    let mut templates: BTreeMap<ObjectKey, View> = BTreeMap::new();
-    for (deployment, names) in &sets {
-        let Some(parent) = objects.get(deployment).or(manifests.get(deployment)) else { continue };
-        let newest = newest_set(parent, names, objects);
-        let templates_of =
-            names.iter().map(|name| (key("ReplicaSet", &deployment.1, name), made_from(parent, newest == Some(name))));
-        templates.extend(templates_of);
-    }
-    for (key, template) in &templates {
-        if let Some(set) = objects.get_mut(key).filter(|set| set.seen_as != SeenAs::Whole) {
-            set.fill_from(&as_template_of_set(template));
+    objects.change_kind("Pod", |pods, others| {
+        let template_of = |owner: &ObjectKey| match others.get(owner).or(manifests.get(owner)) {
+            Some(parent) => Some(made_from(&parent.open(), true)),
+            None => of_unshown_sets.get(owner).map(PackedView::open),
+        };
+        // The pods of one owner are named after it, and so follow each other.
+        let mut last = (None, None);
+        for pod in pods.iter_mut().filter(|pod| pod.seen_as != SeenAs::Whole) {
+            let owner = owner(pod);
+            if owner != last.0 {
+                last = (owner.clone(), owner.as_ref().and_then(template_of));
+            }
+            last.1.iter().for_each(|template| pod.edit(|pod| fill_pod(pod, template)));
         }
-    }
-    let pods: Vec<_> = of_kind(objects, "Pod").filter_map(|pod| Some((key_of(pod), owner(pod)?))).collect();
-    let mut made: BTreeMap<ObjectKey, Option<View>> = BTreeMap::new();
-    for (pod, owner) in pods {
-        let template = made.entry(owner).or_insert_with_key(|owner| {
-            let parent = objects.get(owner).or(manifests.get(owner));
-            parent.map(|parent| made_from(parent, true)).or_else(|| templates.remove(owner))
-        });
-        if let Some((pod, template)) =
-            objects.get_mut(&pod).filter(|pod| pod.seen_as != SeenAs::Whole).zip(template.as_ref())
-        {
-            fill_pod(pod, template);
-        }
-    }
+    });
 }
 
-fn newest_set<'a>(deployment: &View, names: &'a [Str], objects: &Objects) -> Option<&'a Str> {
+/// The names of each shown Deployment's ReplicaSets, whether they are shown or only named by their pods.
+fn sets_by_deployment(objects: &Objects, manifests: &Objects) -> BTreeMap<ObjectKey, BTreeSet<Str>> {
+    let mut sets: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    let of_pods = objects.of_kind("Pod").iter().filter_map(owner).filter(|(kind, ..)| kind == "ReplicaSet");
+    for (_, namespace, name) in objects.of_kind("ReplicaSet").iter().map(key_of).chain(of_pods) {
+        let deployment = split_hash(&name).map(|(stem, _)| key("Deployment", &namespace, stem));
+        if let Some(deployment) = deployment.filter(|key| objects.has(key) || manifests.has(key)) {
+            sets.entry(deployment).or_default().insert(name);
+        }
+    }
+    sets
+}
+
+fn newest_set<'a>(deployment: &View, names: &'a BTreeSet<Str>, objects: &Objects) -> Option<&'a Str> {
     let revision = |view: &View| {
         view.body.get("metadata.annotations")?.child("deployment.kubernetes.io/revision").map(|it| it.scalar().clone())
     };
     let is_newest = |name: &&Str| {
         let set = objects.get(&key("ReplicaSet", &deployment.namespace, name));
         *name == deployment.body.text(NEW_REPLICA_SET)
-            || set.and_then(revision).is_some_and(|own| Some(own) == revision(deployment))
+            || set.and_then(|set| revision(&set.open())).is_some_and(|own| Some(own) == revision(deployment))
     };
     let names_newest = deployment.body.child(NEW_REPLICA_SET).is_some();
     names.iter().find(is_newest).or(names.first().filter(|_| names.len() == 1 && !names_newest))

@@ -16,11 +16,15 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use self::objects::key_of;
 use super::paste::Paste;
-use super::view::{LAST_RESTART, NEW_REPLICA_SET, SeenAs, View};
+use super::view::{LAST_RESTART, NEW_REPLICA_SET, PackedView, SeenAs};
 use crate::input::item::AnyFound;
 use crate::input::order;
 use crate::model::{Gap, Origin, Snapshot, Str, each_list, find, kinds};
+
+/// How many views are read into their types at a time, so that few objects are held in both forms.
+const BATCH: usize = 4096;
 
 /// The snapshot's lists must be sorted, and have to be sorted again afterwards.
 pub fn add_to(snapshot: &mut Snapshot, mut paste: Paste) {
@@ -48,45 +52,53 @@ pub fn add_to(snapshot: &mut Snapshot, mut paste: Paste) {
 
     let mut objects = merge::by_object(std::mem::take(&mut paste.views));
     let manifests = merge::manifests(snapshot, &objects);
-    for (key, manifest) in &manifests {
-        if let Some(view) = objects.get_mut(key).filter(|view| view.seen_as != SeenAs::Whole) {
-            view.fill_from(manifest);
+    for manifest in manifests.iter() {
+        if let Some(view) = objects.get_mut(&key_of(manifest)).filter(|view| view.seen_as != SeenAs::Whole) {
+            view.edit(|view| view.fill_from(&manifest.open()));
         }
     }
     hints::drop_bare_replica_sets(&mut objects);
     inherit::owners(&mut objects, &manifests, snapshot);
     inherit::templates(&mut objects, &manifests);
-    let pod_lists = paste.listed.iter().filter(|listed| listed.kind == "Pod");
-    let lists_pods_in = |namespace: &str| {
-        dumped.contains("Pod")
-            || pod_lists.clone().any(|listed| listed.namespace.as_ref().is_none_or(|own| own == namespace))
-    };
+    let pod_lists: BTreeSet<_> =
+        paste.listed.iter().filter(|listed| listed.kind == "Pod").map(|listed| listed.namespace.as_deref()).collect();
+    let lists_pods_in =
+        |namespace: &str| dumped.contains("Pod") || pod_lists.contains(&None) || pod_lists.contains(&Some(namespace));
     hints::from_events(&mut objects, lists_pods_in);
     endpoints::name_targets(&mut objects);
     endpoints::name_ports(&mut objects);
     coverage::record(&paste.listed, &objects, snapshot);
 
-    if objects.values().any(|view| view.seen_as != SeenAs::Whole) {
+    if objects.iter().any(|view| view.seen_as != SeenAs::Whole) {
         // A manifest never proves that an object exists.
         let written: Vec<Origin> = snapshot.manifests.iter().map(|manifest| manifest.origin).collect();
         each_list!(&mut *snapshot => |list| list.retain(|object| written.binary_search(&object.origin).is_err()));
     }
-    let views: Vec<_> = objects.into_values().filter(|view| view.seen_as != SeenAs::Whole).collect();
-    for (view, object) in views.into_par_iter().map(typed).collect::<Vec<_>>() {
-        match object {
-            Ok(object) => {
-                object.add_to(snapshot);
-                snapshot.pasted.insert(view.origin, view.body);
-            }
-            Err(reason) => snapshot
-                .gaps
-                .push(Gap::damage(format!("{} {} at line {}", view.kind, view.name, view.origin.line), reason)),
-        }
-    }
+    objects.by_kind.into_values().for_each(|views| add_objects(snapshot, views));
     order::sort(snapshot);
     logs::add_to(snapshot, paste.logs, paste.units);
     outputs::add_to(snapshot, paste.outputs);
     snapshot.logs.sort_by(|a, b| a.source.cmp(&b.source));
+}
+
+fn add_objects(snapshot: &mut Snapshot, mut views: Vec<PackedView>) {
+    views.retain(|view| view.seen_as != SeenAs::Whole);
+    let mut views = views.into_iter();
+    while views.len() > 0 {
+        let batch: Vec<_> = views.by_ref().take(BATCH).collect();
+        for (view, object) in batch.into_par_iter().map(typed).collect::<Vec<_>>() {
+            match object {
+                Ok(object) => {
+                    object.add_to(snapshot);
+                    snapshot.pasted.insert(view.origin, view.body);
+                }
+                Err(reason) => {
+                    let about = format!("{} {} at line {}", view.kind, view.name, view.origin.line);
+                    snapshot.gaps.push(Gap::damage(about, reason));
+                }
+            }
+        }
+    }
 }
 
 /// The kinds of which files other than pastes hold live objects.
@@ -100,7 +112,7 @@ fn dumped_kinds(snapshot: &Snapshot) -> BTreeSet<Str> {
 }
 
 /// Whether YAML or JSON holds the object, or the whole list that it would be in.
-fn is_in_dump(view: &View, snapshot: &Snapshot, dumped: &BTreeSet<Str>) -> bool {
+fn is_in_dump(view: &PackedView, snapshot: &Snapshot, dumped: &BTreeSet<Str>) -> bool {
     let mut is_held = snapshot.coverage.is_complete(&view.kind, &view.namespace) && dumped.contains(&view.kind);
     each_list!(snapshot => |list| {
         is_held |= find(list, &view.kind, &view.namespace, &view.name).is_some_and(|object| !snapshot.is_manifest(object));
@@ -109,7 +121,8 @@ fn is_in_dump(view: &View, snapshot: &Snapshot, dumped: &BTreeSet<Str>) -> bool 
 }
 
 /// Gives the body what every API object has, and reads it into its type.
-fn typed(mut view: View) -> (View, Result<AnyFound, String>) {
+fn typed(view: PackedView) -> (PackedView, Result<AnyFound, String>) {
+    let mut view = view.open();
     let proof = view.proof();
     view.body.remove(NEW_REPLICA_SET);
     view.body.remove(LAST_RESTART);
@@ -128,6 +141,7 @@ fn typed(mut view: View) -> (View, Result<AnyFound, String>) {
             view.body.set("involvedObject.namespace", proof.of(view.namespace.as_str()));
         }
     }
-    let object = AnyFound::pasted(&view.kind, view.body.to_value(true), view.origin, view.known.clone());
+    let (body, view) = (view.body.to_value(true), view.pack());
+    let object = AnyFound::pasted(&view.kind, body, view.origin, view.known.clone());
     (view, object)
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 
 use crate::input::text::paste::Paste;
-use crate::input::text::view::{SeenAs, View};
+use crate::input::text::view::{PackedView, SeenAs};
 use crate::model::{Gap, Snapshot, Str, each_list, kinds};
 
 pub fn is_global(kind: &str) -> bool {
@@ -13,7 +13,7 @@ pub fn is_global(kind: &str) -> bool {
 }
 
 /// The one namespace that these views are in, if they are. The `kube-` namespaces do not count.
-pub fn only<'a>(views: impl Iterator<Item = &'a View>) -> Option<Str> {
+pub fn only<'a>(views: impl Iterator<Item = &'a PackedView>) -> Option<Str> {
     let namespaces = views.filter(|view| view.kind != "Event").map(|view| &view.namespace);
     namespaces.filter(|name| !name.is_empty() && !name.starts_with("kube-")).all_equal_value().ok().cloned()
 }
@@ -23,10 +23,10 @@ pub fn only<'a>(views: impl Iterator<Item = &'a View>) -> Option<Str> {
 pub fn settle(paste: &mut Paste, snapshot: &mut Snapshot, dumped: &BTreeSet<Str>) {
     respell_kinds(&mut paste.views);
     paste.views.iter_mut().filter(|view| is_global(&view.kind)).for_each(|view| view.namespace.clear());
-    let lacks_one = |view: &View| {
+    let lacks_one = |view: &PackedView| {
         view.namespace.is_empty()
             && !is_global(&view.kind)
-            && (view.seen_as == SeenAs::Row || view.body.child("apiVersion").is_none())
+            && (view.seen_as == SeenAs::Row || !view.body.has("apiVersion"))
     };
     let unlisted = paste
         .listed
@@ -39,10 +39,8 @@ pub fn settle(paste: &mut Paste, snapshot: &mut Snapshot, dumped: &BTreeSet<Str>
         return;
     }
     let known_in = known_in(paste, snapshot);
-    let home = |kind: &str, name: &str| {
-        known_in.get(&(kind.into(), name.into())).and_then(|all| all.iter().exactly_one().ok())
-    };
-    let home_of = |view: &View| match view.kind.as_str() {
+    let home = |kind: &str, name: &str| known_in.get(&(kind.into(), name.into())).and_then(Option::as_ref);
+    let home_of = |view: &PackedView| match view.kind.as_str() {
         "Event" => home(view.body.text("involvedObject.kind"), view.body.text("involvedObject.name")),
         kind => home(kind, &view.name),
     };
@@ -87,18 +85,20 @@ pub fn settle(paste: &mut Paste, snapshot: &mut Snapshot, dumped: &BTreeSet<Str>
     }
 }
 
-/// The namespaces in which each kind and name is known to be. A custom resource may be known to be in none.
-fn known_in(paste: &Paste, snapshot: &Snapshot) -> BTreeMap<(Str, Str), BTreeSet<Str>> {
-    let mut known_in: BTreeMap<_, BTreeSet<Str>> = BTreeMap::new();
+/// The namespace in which each kind and name is known to be, or none if there are several. A custom resource may be
+/// known to have an empty one.
+fn known_in(paste: &Paste, snapshot: &Snapshot) -> BTreeMap<(Str, Str), Option<Str>> {
+    let mut known_in: BTreeMap<_, Option<Str>> = BTreeMap::new();
     let mut add = |kind: &str, name: &str, namespace: &str| {
-        known_in.entry((kind.into(), name.into())).or_default().insert(namespace.into());
+        let only = known_in.entry((kind.into(), name.into())).or_insert_with(|| Some(namespace.into()));
+        only.take_if(|only| only != namespace);
     };
     for view in &paste.views {
         let scheduled =
             view.body.text("message").strip_prefix("Successfully assigned ").and_then(|rest| rest.split_once('/'));
         match scheduled {
             Some((namespace, _)) => add("Pod", view.body.text("involvedObject.name"), namespace),
-            None if view.namespace.is_empty() && view.body.child("apiVersion").is_none() => {}
+            None if view.kind == "Event" || view.namespace.is_empty() && !view.body.has("apiVersion") => {}
             None => add(&view.kind, &view.name, &view.namespace),
         }
     }
@@ -109,13 +109,13 @@ fn known_in(paste: &Paste, snapshot: &Snapshot) -> BTreeMap<(Str, Str), BTreeSet
 }
 
 /// A table gives a custom kind in small letters, and a description spells it right.
-fn respell_kinds(views: &mut [View]) {
+fn respell_kinds(views: &mut [PackedView]) {
     let described = views.iter().filter(|view| view.seen_as == SeenAs::Described && kinds::named(&view.kind).is_none());
     let spellings: BTreeMap<_, _> = described.map(|view| (view.kind.to_lowercase(), view.kind.clone())).collect();
     for view in views.iter_mut().filter(|_| !spellings.is_empty()) {
         spellings.get(&view.kind.to_lowercase()).into_iter().for_each(|kind| view.kind = kind.clone());
         if let Some(kind) = spellings.get(view.body.text("involvedObject.kind").to_lowercase().as_str()) {
-            view.body.set("involvedObject.kind", view.proof().of(kind.as_str()));
+            view.edit(|view| view.body.set("involvedObject.kind", view.proof().of(kind.as_str())));
         }
     }
 }

@@ -28,6 +28,9 @@ const MAY_BE_BLANK: [&str; 16] = [
 /// Columns with plain spaces in their cells.
 const OF_MANY_WORDS: [&str; 3] = ["MESSAGE", "OS-IMAGE", "SCHEDULE"];
 
+/// The search for cells takes time that grows faster than the row.
+const LONGEST_ROW: usize = 256 << 10;
+
 pub struct Row<'a> {
     pub line: &'a Line<'a>,
     pub proof: Proof,
@@ -36,6 +39,9 @@ pub struct Row<'a> {
 
 impl<'a> Row<'a> {
     pub fn read(header: &Header<'a>, line: &'a Line<'a>) -> Option<Self> {
+        if line.text.len() > LONGEST_ROW {
+            return None;
+        }
         let names: Vec<_> = header.names().collect();
         let cells = by_place(header, &line.text).or_else(|| by_shape(&names, &line.text, &mut 2000))?;
         Some(Self { line, proof: line.proof(), cells: names.into_iter().zip(cells).collect() })
@@ -52,6 +58,18 @@ impl<'a> Row<'a> {
     /// The cell, unless it is `<none>` or blank.
     pub fn given(&self, column: &str) -> Option<&'a str> {
         self.get(column).filter(|cell| !syntax::is_none(cell))
+    }
+
+    /// Whether it is of a pod that is ready or done and has never restarted, or of an event that is no warning.
+    pub fn shows_nothing_wrong(&self) -> bool {
+        let is_ready = self.text("READY").split_once('/').is_some_and(|(ready, all)| ready == all);
+        let is_well = self.text("STATUS") == "Completed" || self.text("STATUS") == "Running" && is_ready;
+        is_well && self.text("RESTARTS") == "0" || self.text("TYPE") == "Normal" && self.text("REASON") != "BackOff"
+    }
+
+    /// The name of its object or, for an event, of the object that it is about.
+    pub fn subject_name(&self) -> &'a str {
+        self.get("OBJECT").unwrap_or(self.text("NAME")).rsplit('/').next().unwrap_or_default()
     }
 
     pub fn of(&self, value: impl Into<serde_json::Value>) -> Shown {
@@ -167,14 +185,16 @@ pub fn assumed_header(text: &str) -> Option<Header<'static>> {
     const POD: [&str; 10] =
         ["NAMESPACE", "NAME", "READY", "STATUS", "RESTARTS", "AGE", "IP", "NODE", "NOMINATED NODE", "READINESS GATES"];
     const EVENT: [&str; 6] = ["NAMESPACE", "LAST SEEN", "TYPE", "REASON", "OBJECT", "MESSAGE"];
+    // Both kinds of row have a slash, and most other lines have none.
+    memchr::memchr(b'/', text.as_bytes())?;
     let words: Vec<_> = text.split_ascii_whitespace().take(8).collect();
     let is_ratio =
         |word: &str| word.split_once('/').is_some_and(|(a, b)| a.parse::<u8>().is_ok() && b.parse::<u8>().is_ok());
-    let has_labels = text.rsplit([' ', '\t']).next().is_some_and(|last| last.contains('='));
     [1, 0].into_iter().find_map(|skipped| match words.get(1 - skipped..)? {
         [_, ready, status, restarts, ..]
             if is_ratio(ready) && status.starts_with(char::is_uppercase) && restarts.parse::<u32>().is_ok() =>
         {
+            let has_labels = text.rsplit([' ', '\t']).next().is_some_and(|last| last.contains('='));
             let is_wide = text.split_ascii_whitespace().count() - usize::from(has_labels)
                 > 6 - skipped + 2 * usize::from(text.contains(" ago)"));
             let columns =

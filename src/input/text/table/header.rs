@@ -53,7 +53,7 @@ impl<'a> Header<'a> {
         }
         let is_aligned = text.contains("   ");
         let mut columns: Vec<(usize, &str)> = Vec::new();
-        for word in text.split_ascii_whitespace() {
+        for word in text.split_ascii_whitespace().take(200) {
             let start = word.as_ptr().addr() - text.as_ptr().addr();
             let joined =
                 columns.last().map(|(before, last)| (&text[*before..start + word.len()], last.len() + 1 + word.len()));

@@ -9,19 +9,22 @@ mod pod;
 mod storage;
 mod workload;
 
+use std::ops::ControlFlow;
+
 use super::command::{Command, Verb};
 use super::event::{self, Events};
 use super::line::{Line, word};
 use super::view::{SeenAs, View};
 use super::{syntax, time};
 use crate::model::{Str, kinds};
-use cells::Row;
+pub use cells::Row;
 use header::Header;
 
+/// Reads the rows of one table, which may come in several stretches.
 pub struct Table {
-    pub views: Vec<View>,
-    /// How many lines it has.
-    pub length: usize,
+    /// The line that tells the columns: the header or, if that is missing, the first row.
+    first_line: String,
+    events: Events,
     /// It has its header, and no row was left out or could not be read.
     pub is_whole: bool,
 }
@@ -30,40 +33,73 @@ pub fn is_header(line: &Line) -> bool {
     Header::read(&line.text).is_some()
 }
 
-/// None unless a table of objects starts at the first line.
-pub fn read<'a>(lines: &'a [Line<'a>], command: &Command) -> Option<Table> {
-    let stated = Header::read(&lines[0].text);
-    let has_header = stated.is_some();
-    let header = stated.or_else(|| cells::assumed_header(&lines[0].text))?;
-    if command.output.starts_with("custom-columns") {
-        return None;
+fn header_of(first_line: &str) -> Option<Header<'_>> {
+    Header::read(first_line).or_else(|| cells::assumed_header(first_line))
+}
+
+/// Whether a table of objects starts at the first line, when no command says what it is.
+pub fn starts(lines: &[Line]) -> bool {
+    Table::at(lines, &Command::default()).is_some()
+}
+
+impl Table {
+    /// The table of objects that starts at the first line, and the length of its header. It has at least one row.
+    pub fn at(lines: &[Line], command: &Command) -> Option<(Self, usize)> {
+        header_of(&lines[0].text).filter(|_| !command.output.starts_with("custom-columns"))?;
+        let has_header = is_header(&lines[0]);
+        let new = || Self { first_line: lines[0].text.to_string(), events: Events::default(), is_whole: has_header };
+        let mut has_row = false;
+        let stop_at_first = |_, _: &Line| {
+            has_row = true;
+            ControlFlow::Break(())
+        };
+        new().read(&lines[usize::from(has_header)..], lines.len(), command, |_| true, stop_at_first);
+        has_row.then(|| (new(), usize::from(has_header)))
     }
-    let mut table = Table { views: Vec::new(), length: usize::from(has_header), is_whole: has_header };
-    let mut events = Events::default();
-    for (index, line) in lines.iter().enumerate().skip(table.length) {
-        if index < table.length || line.is_blank() || line.text.starts_with("---") {
-            continue;
-        }
-        if line.is_fence() || index > 0 && is_header(line) {
-            break;
-        }
-        let body = if header.has("MESSAGE") { json_body(&lines[index..]) } else { &[] };
-        match Row::read(&header, line).and_then(|row| view(&header, &row, body, command, &mut events)) {
-            Some(view) => table.views.push(view),
-            None if line.is_elision() => table.is_whole = false,
-            // A row that was wrapped or garbled, if more rows follow at once.
-            None if index == table.length && has_more_rows(&header, &lines[index + 1..]) => {
-                table.is_whole &= header.has("MESSAGE")
+
+    /// Hands over each row that `wants` accepts, and gives the number of lines read. No row starts at or after `until`.
+    pub fn read(
+        &mut self,
+        lines: &[Line],
+        until: usize,
+        command: &Command,
+        mut wants: impl FnMut(&Row) -> bool,
+        mut take: impl FnMut(View, &Line) -> ControlFlow<()>,
+    ) -> usize {
+        let Some(header) = header_of(&self.first_line) else { return 0 };
+        let mut length = 0;
+        for (index, line) in lines.iter().enumerate().take(until) {
+            if index < length || line.is_blank() || line.text.starts_with("---") {
+                continue;
             }
-            None => {
-                table.is_whole &=
-                    index > table.length || word(&line.text).1.split_whitespace().all(|word| !time::is_age(word));
+            if line.is_fence() || is_header(line) {
                 break;
             }
+            let body = if header.has("MESSAGE") { json_body(&lines[index..]) } else { &[] };
+            let row = Row::read(&header, line);
+            if row.as_ref().is_some_and(|row| !wants(row)) {
+                (self.is_whole, length) = (false, index + 1 + body.len());
+                continue;
+            }
+            match row.and_then(|row| view(&header, &row, body, command, &mut self.events)).map(|view| take(view, line))
+            {
+                Some(ControlFlow::Break(())) => break,
+                Some(ControlFlow::Continue(())) => {}
+                None if line.is_elision() => self.is_whole = false,
+                // A row that was wrapped or garbled, if more rows follow at once.
+                None if index == length && has_more_rows(&header, &lines[index + 1..]) => {
+                    self.is_whole &= header.has("MESSAGE")
+                }
+                None => {
+                    self.is_whole &=
+                        index > length || word(&line.text).1.split_whitespace().all(|it| !time::is_age(it));
+                    break;
+                }
+            }
+            length = index + 1 + body.len();
         }
-        table.length = index + 1 + body.len();
+        length
     }
-    (!table.views.is_empty()).then_some(table)
 }
 
 fn has_more_rows<'a>(header: &Header<'a>, lines: &'a [Line<'a>]) -> bool {

@@ -1,5 +1,7 @@
 mod fragments;
 mod kinds;
+mod large;
+mod memory;
 mod outputs;
 mod saving;
 mod transcripts;
@@ -41,7 +43,7 @@ impl Read {
         self.objects()
             .iter()
             .filter_map(|object| self.pasted.get(&object.origin))
-            .map(|body| body.to_value(true))
+            .map(|body| body.unpack().to_value(true))
             .collect()
     }
 

@@ -112,7 +112,7 @@ fn ages_count_back_from_the_date_or_from_a_time_that_has_an_age_too() {
         let read = read(&text);
         assert_eq!(read.at.map(clock::long).unwrap(), "2026-09-04 12:00:00 UTC");
         let event = read.events.iter().find(|event| event.is_warning()).unwrap();
-        let range = read.pasted[&event.origin].range_ending_at(event.first_seen().unwrap()).unwrap();
+        let range = read.pasted[&event.origin].unpack().range_ending_at(event.first_seen().unwrap()).unwrap();
         assert_eq!(
             [range.after.unwrap(), range.latest].map(clock::long),
             ["2026-09-04 11:40:00 UTC", "2026-09-04 11:41:00 UTC"]
@@ -126,7 +126,7 @@ fn without_a_date_there_are_ages_and_no_times() {
     assert!(read.at.is_none() && read.has_gap(CAPTURE_TIME));
     assert_eq!(read.age(read.events[0].last_seen()), Some(242));
     assert_eq!(read.events[0].last_seen().map(clock::long).unwrap(), "about 4m02s before the capture");
-    assert!(read.pasted[&read.events[0].origin].to_value(false)["lastTimestamp"].is_null());
+    assert!(read.pasted[&read.events[0].origin].unpack().to_value(false)["lastTimestamp"].is_null());
 }
 
 #[test]

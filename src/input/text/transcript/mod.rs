@@ -1,63 +1,65 @@
-//! Splitting a paste into commands, and what follows each into descriptions, tables, logs, documents and prose.
+//! A paste is split into commands, and what follows each into descriptions, tables, logs, documents and prose.
+//!
+//! Only a window of a few thousand lines is held at a time, so that memory does not grow with the number of lines.
+//! A table, a log or another block that is longer than the window is read in stretches.
 
-mod parts;
+mod commands;
+mod contents;
+mod documents;
+mod logs;
 mod passages;
+mod remarks;
 mod scanner;
+mod sections;
 mod series;
+mod tables;
 
-pub use parts::{DocumentSpan, LineKind, Transcript};
+pub use contents::{DocumentSpan, LineKind, Transcript};
 
+use self::commands::CommandFinder;
 use self::scanner::Scanner;
-use super::command::{Command, Verb};
-use super::{line, prompt, table};
+use super::command::Command;
+use super::line::{self, Line};
+use super::wrap::Chunks;
 use crate::input::layout;
 use crate::model::FileId;
 
-pub fn read(file: FileId, path: &str, text: &str) -> Transcript {
+/// How many lines below a line can tell whether it is a command.
+const COMMAND_LOOKAHEAD: usize = 32;
+
+/// Reading stops soon after `most_objects` objects, logs and pieces of output, and leaves a gap.
+pub fn read(file: FileId, path: &str, text: &str, most_objects: usize) -> Transcript {
     // Some tools name a file after the command whose output it holds.
     let first = layout::command(path).and_then(|line| Command::kubectl(line::word(&line).1));
-    let lines = super::wrap::lines(file, text);
-    let mut reader = Scanner::new(path, text, &lines);
-    let (mut command, mut start, mut margin) = (first.unwrap_or_default(), 0, None);
-    let mut in_data = false;
-    for (index, line) in lines.iter().enumerate() {
-        if line.is_blank() || index < start {
-            continue;
+    let (mut scanner, mut finder) = (Scanner::new(path, text, most_objects), CommandFinder::default());
+    scanner.open_section(first.unwrap_or_default(), &[]);
+    let (mut chunks, mut window) = (Chunks::new(file, text), Vec::<Line>::new());
+    // The lines of the window before `start` have been read, and those before `index` searched for commands.
+    let mut index = 0;
+    while let Some(chunk) = chunks.next() {
+        scanner.find_zone(&chunk);
+        window.extend(chunk);
+        let mut start = 0;
+        let end = window.len().saturating_sub(if chunks.is_at_end() { 0 } else { COMMAND_LOOKAHEAD });
+        while index < end {
+            let Some((command, length)) = finder.at(&window[start..], index - start, &scanner.section.command) else {
+                index += 1;
+                continue;
+            };
+            scanner.read_to_end_of_section(&window[start..index]);
+            scanner.open_section(command, &window[index..index + length]);
+            (start, index) = (index + length, index + length);
         }
-        // A ConfigMap's values are printed at the left edge, and may be scripts.
-        in_data = line.text == "====" || in_data && line.key() != "Events" && !line.text.ends_with(" bytes");
-        let deepest = *margin.get_or_insert(line.indent);
-        let is_above_output = || {
-            lines
-                .get(index + 1)
-                .is_some_and(|next| next.indent == line.indent && (next.key() == "Name" || table::is_header(next)))
-        };
-        let next = prompt::command(
-            &lines[index..],
-            if line.indent > deepest && is_above_output() { line.indent } else { deepest },
-        );
-        // A container may log the commands that it runs.
-        let is_logged = |next: &Command| {
-            command.verb == Verb::Logs
-                && index > start
-                && line.text.starts_with(&*next.program)
-                && next.is_other_program
-        };
-        let next =
-            next.filter(|(next, _)| !is_logged(next) || lines[index - 1].is_blank() || lines[index - 1].is_fence());
-        let Some((next, length)) = next.filter(|_| !in_data || line.text.starts_with("$ kubectl ")) else {
-            margin = margin.filter(|_| !line.is_fence()).map(|margin| margin.min(line.indent));
-            continue;
-        };
-        reader.section(&lines[start..index], command);
-        reader.read.has_commands |= next.verb != Verb::Other;
-        let kind = if next.verb == Verb::Other { LineKind::OtherCommand } else { LineKind::Known };
-        lines[index..index + length].iter().for_each(|line| reader.keep(line, kind));
-        if line.text.contains('`') {
-            reader.excerpt(line);
+        if chunks.is_at_end() {
+            scanner.read_to_end_of_section(&window[start..]);
+            break;
         }
-        (command, start, margin, in_data) = (next, index + length, Some(line.indent), false);
+        start += scanner.read_while_far_from_end(&window[start..index]);
+        if scanner.stops_at(&window[start]) {
+            break;
+        }
+        window.drain(..start);
+        index -= start;
     }
-    reader.section(&lines[start..], command);
-    reader.finish()
+    scanner.finish()
 }

@@ -1,19 +1,18 @@
 //! Finding what programs printed among the lines that are no object: below a command, in a code block, or in prose.
 
-use super::parts::{Excerpt, LineKind};
-use super::scanner::{Scanner, origin_of};
+use super::contents::{Excerpt, LineKind};
+use super::scanner::{OutputStart, Scanner, Unfinished, origin_of};
 use crate::input::text::command::Command;
 use crate::input::text::edges::{starts_documents, starts_known_output};
 use crate::input::text::line::Line;
 use crate::input::text::output::{self, About, PastedOutput};
-use crate::input::text::view::View;
 use crate::input::text::{fragment, journal, quoted, speech};
-use crate::model::{Origin, Subject, Text, kinds};
+use crate::model::{Origin, Text};
 
 impl Scanner<'_> {
     /// Reads the output that starts at the first line, if any does, and gives its length.
     pub(super) fn passage(&mut self, lines: &[Line], command: &Command) -> Option<usize> {
-        let asker = Some(command).filter(|command| self.is_below_command && !command.program.is_empty());
+        let asker = self.asker(command);
         let is_data = asker.is_some_and(Command::prints_data);
         let first = &lines[0];
         if let Some(length) = self.fragment(lines, command) {
@@ -25,22 +24,61 @@ impl Scanner<'_> {
         {
             return None;
         }
-        let is_event = |line: &Line| !asker.is_some_and(|it| it.is_other_program) && quoted::is_in(line);
-        if is_event(first) {
+        if is_quoted_event(first, asker) {
             return None;
         }
-        let is_end = |&index: &usize| {
-            let line = &lines[index];
-            is_data && !speech::is_printed(&line.text) || is_event(line) || ends(lines, index, asker.is_some())
-        };
-        let end = (1..lines.len()).find(is_end).unwrap_or(lines.len());
-        let lines = &lines[..=lines[..end].iter().rposition(|line| !line.is_blank())?];
+        let start = OutputStart { indent: first.indent, is_code: first.is_code };
+        let (lines, goes_on) = self.stretch_of_passage(start, lines, asker);
         if is_settings(lines) {
             lines.iter().for_each(|line| self.keep(line, LineKind::Prose));
         } else {
             self.output(lines, asker, false);
+            self.unfinished = goes_on.then_some(Unfinished::Output(start));
         }
         Some(lines.len())
+    }
+
+    /// Adds the next stretch of a long output to its start, and gives its length.
+    pub(super) fn rest_of_passage(&mut self, start: OutputStart, lines: &[Line], command: &Command) -> usize {
+        let asker = self.asker(command);
+        let (lines, goes_on) = self.stretch_of_passage(start, lines, asker);
+        self.unfinished = goes_on.then_some(Unfinished::Output(start));
+        let count = self.read.paste.outputs.len();
+        self.output(lines, asker, false);
+        let outputs = &mut self.read.paste.outputs;
+        let is_of_journal = lines.iter().take(3).any(|line| journal::read(&line.text).is_some());
+        let (earlier, next) = (&outputs[count - 1], &outputs[count]);
+        if !is_of_journal || earlier.program == next.program && earlier.about == next.about {
+            let next = outputs.remove(count);
+            outputs[count - 1].append(next);
+        }
+        lines.len()
+    }
+
+    /// The lines of an output that are read now, which are at least one, and whether it may go on beyond the window.
+    fn stretch_of_passage<'l, 't>(
+        &self,
+        start: OutputStart,
+        lines: &'l [Line<'t>],
+        asker: Option<&Command>,
+    ) -> (&'l [Line<'t>], bool) {
+        let is_data = asker.is_some_and(Command::prints_data);
+        let is_end = |&index: &usize| {
+            let line = &lines[index];
+            is_data && !speech::is_printed(&line.text)
+                || is_quoted_event(line, asker)
+                || ends(start, &lines[index - 1..], asker.is_some())
+        };
+        let end = (1..lines.len()).find(is_end).unwrap_or(lines.len());
+        match self.stretch(lines, end) {
+            Some(length) => (&lines[..length], true),
+            None => (&lines[..=lines[..end].iter().rposition(|line| !line.is_blank()).unwrap_or(0)], false),
+        }
+    }
+
+    /// The command whose output the next line is, if any.
+    fn asker<'c>(&self, command: &'c Command) -> Option<&'c Command> {
+        Some(command).filter(|command| self.is_below_command && !command.program.is_empty())
     }
 
     /// Reads the piece of an object's YAML that starts at the first line, if one does, and gives its length.
@@ -61,23 +99,9 @@ impl Scanner<'_> {
         self.yaml_until = lines.last()?.number;
         let asker = if self.is_below_command { command } else { &Command::default() };
         let view = fragment::read(lines, asker)?;
-        self.add(vec![view], first);
+        self.start_objects(first);
+        self.add(view);
         Some(lines.len())
-    }
-
-    /// Keeps the rows that tell of trouble in columns that no rule knows.
-    pub(super) fn troubled_rows(&mut self, views: &[View], lines: &[Line]) {
-        for view in views.iter().filter(|view| kinds::named(&view.kind).is_none_or(|kind| kind.is_custom())) {
-            let line = &lines[lines.partition_point(|line| line.number < view.origin.line)];
-            let cells = line.text.split_once(view.name.as_str()).map_or("", |(_, cells)| cells);
-            let is_troubled =
-                speech::speaks_of_failure(cells) || cells.contains("Degraded") || cells.contains("OutOfSync");
-            if is_troubled && view.body.items("status.conditions").is_empty() {
-                let about = About::Object(Subject::new(&view.kind, &view.namespace, &view.name));
-                let output = self.attributed(self.part_of(line, &line.text), line.origin(), None);
-                self.read.paste.outputs.push(PastedOutput { program: "kubectl".into(), about, ..output });
-            }
-        }
     }
 
     /// Whether the place of a line shows that a program printed it.
@@ -165,17 +189,21 @@ impl Scanner<'_> {
     }
 }
 
-/// Whether the output that starts at the first line ends before the line at `index`.
-fn ends(lines: &[Line], index: usize, is_below_command: bool) -> bool {
-    let (first, line, follows_blank) = (&lines[0], &lines[index], lines[index - 1].is_blank());
+fn is_quoted_event(line: &Line, asker: Option<&Command>) -> bool {
+    !asker.is_some_and(|it| it.is_other_program) && quoted::is_in(line)
+}
+
+/// Whether an output ends between the first line and the second.
+fn ends(first: OutputStart, lines: &[Line], is_below_command: bool) -> bool {
+    let (follows_blank, lines) = (lines[0].is_blank(), &lines[1..]);
+    let line = &lines[0];
     let text = &*line.text;
     if line.is_blank() {
         return false;
     }
     // kubectl's warnings stand above its JSON.
-    let opens_objects =
-        starts_documents(&lines[index..]) && lines[index..].iter().take(8).any(|it| it.text.contains("\"apiVersion\""));
-    if line.is_fence() || opens_objects || starts_known_output(&lines[index..]) {
+    let opens_objects = starts_documents(lines) && lines.iter().take(8).any(|it| it.text.contains("\"apiVersion\""));
+    if line.is_fence() || opens_objects || starts_known_output(lines) {
         return true;
     }
     if speech::is_printed(text) || line.indent > first.indent || text.starts_with("goroutine ") {

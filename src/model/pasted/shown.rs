@@ -1,25 +1,25 @@
-//! An object as pasted text shows it: the shape of the API's JSON, with the line that each field came from.
+//! While a pasted object is built or changed, it is a tree of fields, each with the place where it stands.
 
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use super::{FileId, Origin, Str, clock};
+use crate::model::{FileId, Origin, Str, clock};
 
 /// What the gap is about when a paste does not say when it was made.
 pub const CAPTURE_TIME: &str = "the time of the capture";
 
 /// Where a field stands.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Proof {
-    Line(Arc<PastedLine>),
+    Line(Arc<QuotedLine>),
     /// A field of a YAML or JSON document.
     Field(Origin, Str),
 }
 
-#[derive(Debug)]
-pub struct PastedLine {
+#[derive(Debug, PartialEq, Eq)]
+pub struct QuotedLine {
     pub file: FileId,
     pub number: u32,
     pub text: String,
@@ -27,13 +27,13 @@ pub struct PastedLine {
     pub masked_as: Str,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Shown {
     pub proof: Proof,
     pub content: Content,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Content {
     Scalar(Value),
     Range(TimeRange),
@@ -64,11 +64,11 @@ impl Proof {
     pub fn of(&self, value: impl Into<Value>) -> Shown {
         let content = match value.into() {
             Value::Object(map) => {
-                let field = |(key, value): (String, Value)| (key.as_str().into(), self.below(".", &key, "").of(value));
+                let field = |(key, value): (String, Value)| (key.as_str().into(), self.of_field(&key).of(value));
                 Content::Map(map.into_iter().map(field).collect())
             }
             Value::Array(items) => {
-                let item = |(index, item): (usize, Value)| self.below("[", &index, "]").of(item);
+                let item = |(index, item): (usize, Value)| self.of_item(index).of(item);
                 Content::List(items.into_iter().enumerate().map(item).collect())
             }
             scalar => Content::Scalar(scalar),
@@ -86,6 +86,20 @@ impl Proof {
 
     pub fn holding(&self, content: Content) -> Shown {
         Shown { proof: self.clone(), content }
+    }
+
+    /// Where a field stands that is right below what stands here.
+    pub(super) fn of_field(&self, key: &str) -> Self {
+        self.below(".", &key, "")
+    }
+
+    pub(super) fn of_item(&self, index: usize) -> Self {
+        self.below("[", &index, "]")
+    }
+
+    /// Whether [`Self::of_field`] gives this proof. Lines are compared without copying anything.
+    pub(super) fn gives_field(&self, key: &str, proof: &Self) -> bool {
+        if let Self::Line(_) = self { self == proof } else { self.of_field(key) == *proof }
     }
 
     fn below(&self, before: &str, step: &dyn std::fmt::Display, after: &str) -> Self {
