@@ -1,15 +1,27 @@
-//! What must hold for any bytes at all. The targets in `fuzz/` search for bytes that break it, and a test replays
-//! their seeds.
+//! Each function here asserts what must hold for any bytes at all. The targets in `fuzz/` search for bytes that break
+//! it. The tests replay their seeds, and a few changed copies of each.
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
 
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::changes::Wholes;
 use crate::input::cut::{self, Batch, Cut, Cutter};
 use crate::input::reread::Sources;
 use crate::input::yaml::{fast, general};
 use crate::input::{self, Input, Limits, Options};
-use crate::model::{clock, lenient, quantity};
+use crate::model::{Evidence, clock, lenient, quantity};
+use crate::replay::timeline::{Filter, Timeline};
+use crate::rules::Registry;
+use crate::rules::custom::{self, Pack};
 use crate::{mask, redact, replay};
+
+/// A failing pod and its node, which give series, logs and rules something to be about.
+const CLUSTER: (&str, &[u8]) = ("cluster.yaml", include_bytes!("../../fuzz/cluster.yaml"));
 
 /// Each piece with its offset in the stream, its line and its bytes.
 pub(crate) fn pieces(bytes: &[u8], batch_size: usize, largest_unit: u64) -> Vec<(Cut, usize, u32, Vec<u8>)> {
@@ -121,36 +133,74 @@ pub fn dump(bytes: &[u8]) {
     });
 }
 
-fn analyzed(name: &str, bytes: &[u8], then: impl FnOnce(Sources)) {
-    let inputs = [Input::from_bytes(name, bytes).expect("a temporary file")];
-    let limits = Limits { unpacked_size: 1 << 20, ..Limits::default() };
-    let Ok(dataset) = input::load(&inputs, &Options { limits, ..Options::default() }) else { return };
-    let sources = Sources { inputs: &inputs, dataset: &dataset, limits: &limits };
-    if let Some(mut analysis) =
-        replay::analyze(&crate::changes::Wholes::new(sources), &dataset.snapshots, &crate::rules::Registry::built_in())
-    {
-        input::quote::resolve(sources, analysis.evidence_mut()).expect("what was read can be read again");
-    }
-    then(sources);
+/// Files of any kind can be analysed, put on a timeline and anonymized. Each stands below a line `==> NAME <==`, as
+/// `tail` prints them. Gives what the findings and the timeline cite, by file.
+pub fn files(text: &str) -> BTreeSet<String> {
+    let named = text.split("==> ").filter_map(|file| file.split_once(" <==\n"));
+    let inputs = named.take(8).map(|(name, text)| (name, text.as_bytes())).chain([CLUSTER]);
+    let mut cited = BTreeSet::new();
+    loaded(inputs, |sources| {
+        let (wholes, snapshots) = (Wholes::new(sources), &sources.dataset.snapshots);
+        let Some(mut analysis) = replay::analyze(&wholes, snapshots, &Registry::built_in()) else { return };
+        let mut timeline =
+            Timeline::new(&wholes, snapshots, &analysis, &[], &Filter { all: true, ..Filter::default() });
+        quoted(sources, analysis.evidence_mut().chain(timeline.evidence_mut()));
+        cited.extend(analysis.evidence_mut().chain(timeline.evidence_mut()).map(|it| it.file.clone()));
+        // Files of different clusters are refused.
+        let _ = redact::redact(sources, &[], Some(redact::Map::new([7; 32])), redact::Logs::Masked);
+    });
+    cited
 }
 
-#[cfg(test)]
-#[test]
-fn the_seeds_pass() {
-    fn text(bytes: &[u8]) -> &str {
-        std::str::from_utf8(bytes).unwrap()
-    }
-    let seeds = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/seeds");
-    let replay = |target: &str, check: fn(&[u8])| {
-        seeds.join(target).read_dir().unwrap().for_each(|seed| check(&std::fs::read(seed.unwrap().path()).unwrap()));
+/// Each note that is read cites a line of its file. Gives their number.
+pub fn notes(text: &str) -> usize {
+    let file = tempfile::NamedTempFile::new().expect("a temporary file");
+    std::fs::write(&file, text).expect("room for it");
+    let captured = "2026-09-04T12:00:00Z".parse().ok().map(|time| (time, time));
+    let Ok(read) = input::notes::read(file.path(), clock::zone("Europe/London").as_ref(), captured) else { return 0 };
+    let lines = 1..=text.lines().count() as u32;
+    assert!(read.notes.iter().all(|note| lines.contains(&note.evidence.line)), "{text:?}");
+    read.notes.len()
+}
+
+/// A file of rules or a troubleshoot.sh spec is refused with its name, or can be run. Gives whether it ran.
+pub fn rules(text: &str) -> bool {
+    let pack = match custom::read("rules.yaml", text).and_then(Pack::new) {
+        Ok(pack) => pack,
+        Err(reason) => {
+            assert!(reason.starts_with("rules.yaml"), "{reason}");
+            return false;
+        }
     };
-    replay("cut", cut);
-    replay("yaml", |bytes| yaml(text(bytes)));
-    replay("selector", |bytes| selector(text(bytes)));
-    replay("time", |bytes| time(text(bytes)));
-    replay("mask", |bytes| mask(text(bytes)));
-    replay("paste", |bytes| paste(text(bytes)));
-    replay("probe", probe);
-    replay("terraform", terraform);
-    replay("dump", dump);
+    loaded([CLUSTER, ("web.log", "FATAL licence L-17 has expired\n".as_bytes())], |sources| {
+        let snapshots = &sources.dataset.snapshots;
+        let rules = Registry::with(pack.judge(snapshots, sources).expect("the input can be read again"));
+        let mut analysis = replay::analyze(&Wholes::new(sources), snapshots, &rules).expect("it has objects");
+        quoted(sources, analysis.evidence_mut());
+        let mut checked = pack.check(&snapshots[0], sources).expect("the input can be read again");
+        quoted(sources, checked.iter_mut().flat_map(|it| &mut it.findings).flat_map(|it| &mut it.evidence));
+    });
+    true
+}
+
+fn analyzed(name: &str, bytes: &[u8], then: impl FnOnce(Sources)) {
+    loaded([(name, bytes)], |sources| {
+        let analysis = replay::analyze(&Wholes::new(sources), &sources.dataset.snapshots, &Registry::built_in());
+        analysis.into_iter().for_each(|mut analysis| quoted(sources, analysis.evidence_mut()));
+        then(sources);
+    });
+}
+
+/// Does nothing with files that are refused.
+fn loaded<'a>(files: impl IntoIterator<Item = (&'a str, &'a [u8])>, then: impl FnOnce(Sources)) {
+    let inputs: Vec<_> =
+        files.into_iter().map(|(name, bytes)| Input::from_bytes(name, bytes).expect("a temporary file")).collect();
+    let limits = Limits { unpacked_size: 1 << 20, ..Limits::default() };
+    if let Ok(dataset) = input::load(&inputs, &Options { limits, ..Options::default() }) {
+        then(Sources { inputs: &inputs, dataset: &dataset, limits: &limits });
+    }
+}
+
+fn quoted<'a>(sources: Sources, evidence: impl IntoIterator<Item = &'a mut Evidence>) {
+    input::quote::resolve(sources, evidence).expect("what was read can be read again");
 }
