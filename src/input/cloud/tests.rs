@@ -108,3 +108,27 @@ fn a_node_pool_of_another_cloud_is_neither_gkes_nor_damaged() {
     assert_eq!(pool("status", "RUNNING", json!(1)).cloud.pools.len(), 1);
     assert!(pool("status", "RUNNING", json!("33%")).gaps[0].damage);
 }
+
+#[test]
+fn an_update_of_eks_takes_the_only_cluster_that_the_input_names() {
+    let update = r#"{"update": {"id": "1", "status": "Failed", "type": "VersionUpdate", "errors": []}}"#;
+    let cluster = |dump: Dump| {
+        let written = dump.file("update.json", update).load();
+        written.dataset.snapshots[0].cloud.managed.operations[0].target.path.cluster.clone()
+    };
+    let beside = |text: &str| cluster(Dump::new().file("notes.txt", text));
+    for text in [
+        "$ aws eks update-kubeconfig --region eu-west-1 --name prod\n",
+        "$ kubectl config current-context\narn:aws:eks:eu-west-1:111122223333:cluster/prod\n",
+        "We ran eksctl upgrade nodegroup --name web --cluster=prod\n",
+        "My context is ops@prod.eu-west-1.eksctl.io\n",
+    ] {
+        assert_eq!(beside(text), "prod", "{text}");
+    }
+    assert_eq!(
+        cluster(Dump::new().with("Node", "a", "{metadata: {labels: {alpha.eksctl.io/cluster-name: prod}}}")),
+        "prod"
+    );
+    assert_eq!(beside("$ aws eks describe-cluster --name prod\n$ aws eks describe-cluster --name test\n"), "");
+    assert_eq!(beside("$ aws eks describe-cluster --name $CLUSTER\n"), "");
+}

@@ -252,6 +252,7 @@ pub fn holds_documents(head: &[u8]) -> bool {
             || line.starts_with(LOG_START)
             || line.starts_with(b"{\"apiVersion\"")
             || line.starts_with(b"{\"kind\"")
+            || line.starts_with(b"[{\"revision\"")
     };
     let is_opening =
         |line: &[u8]| line == b"---" || opens_flow(line) || block::opens(line.strip_prefix(b"- ").unwrap_or(line));

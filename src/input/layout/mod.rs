@@ -23,7 +23,8 @@ pub use logs::{kubelet_run, log_source};
 use pattern::pattern;
 
 pub fn is_named_as_data(path: &str) -> bool {
-    [".yaml", ".yml", ".json"].iter().any(|ending| path.ends_with(ending))
+    let is_data = |ending: &str| ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known));
+    path.rsplit_once('.').is_some_and(|(_, ending)| is_data(ending))
 }
 
 /// The timestamp-named folder above a file: its path, and its time.

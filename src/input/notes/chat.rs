@@ -72,7 +72,7 @@ pub fn messages(text: &str) -> Option<Vec<Message<'_>>> {
                 if message.text.len() == author.len() + 1 {
                     message.line = (*number, written);
                 }
-                message.text = format!("{} {line}", std::mem::take(&mut message.text));
+                message.text.extend([" ", line]);
             }
         }
     }

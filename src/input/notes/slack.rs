@@ -13,7 +13,7 @@ use serde_json::value::RawValue;
 
 use super::note::{self, spaced};
 use crate::input::cut::count_lines;
-use crate::input::{Error, small_file};
+use crate::input::{Error, small_file, source};
 use crate::mask::pattern;
 use crate::model::{Note, clock};
 
@@ -100,7 +100,7 @@ fn in_zip(path: &Path) -> Result<Vec<Member>, String> {
 
 fn member(path: String, reader: impl Read, room: &mut u64) -> Result<Member, String> {
     let mut text = String::new();
-    reader.take(*room + 1).read_to_string(&mut text).map_err(|error| format!("{path}: {error}"))?;
+    source::decoded(reader).take(*room + 1).read_to_string(&mut text).map_err(|error| format!("{path}: {error}"))?;
     *room = room.checked_sub(text.len() as u64).ok_or(format!("its messages are larger than 256 MiB; {TOO_LARGE}"))?;
     Ok(Member { path, text })
 }

@@ -81,6 +81,8 @@ pub fn starts_documents(lines: &[Line]) -> bool {
         || matches!(line.key(), "kind" | "items" | "metadata") && has_version()
         || matches!(&*line.text, "{" | "[")
         || line.text.starts_with("{\"apiVersion\"")
+        // `helm history -o json` prints one line.
+        || line.text.starts_with("[{\"revision\"")
         || line.text == "---"
             && lines.get(1).is_some_and(|next| {
                 next.text.starts_with(['#', 'a', 'k', 'm']) && (next.text.starts_with('#') || !next.key().is_empty())

@@ -1,5 +1,6 @@
 //! A piece of an object's YAML that has lost its kind: a status, some conditions, or the state of a container.
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use super::command::Command;
@@ -8,7 +9,8 @@ use super::line::{Line, is_name};
 use super::table::kind_of_resource;
 use super::view::{SeenAs, View};
 use crate::input::{Limits, yaml};
-use crate::model::{Content, Shown};
+use crate::mask::pattern;
+use crate::model::{Container, Content, Shown, lenient};
 
 /// Anything longer is no excerpt.
 const MOST_LINES: usize = 2000;
@@ -16,13 +18,7 @@ const MOST_LINES: usize = 2000;
 /// None unless the lines are YAML that tells how an object is doing.
 pub fn read(lines: &[Line], command: &Command) -> Option<View> {
     let has_status = |line: &Line| matches!(line.key().trim_start_matches("- "), "status" | "state" | "lastState");
-    if lines.len() > MOST_LINES || !lines.iter().any(has_status) {
-        return None;
-    }
-    let written = lines.iter().filter(|line| !line.is_blank() && !line.is_elision());
-    let margin = written.clone().map(|line| line.indent).min()?;
-    let value = yaml::to_value(&written.map(|line| line.plain(margin)).collect::<String>(), &Limits::default()).ok()?;
-    let body = as_object(shown(&value, lines, &mut 0))?;
+    let body = as_object(lines.iter().any(has_status).then(|| parsed(lines))??)?;
     let conditions = body.items("status.conditions");
     let is_pod =
         ["status.containerStatuses", "status.initContainerStatuses"].iter().any(|list| body.get(list).is_some())
@@ -43,6 +39,43 @@ pub fn read(lines: &[Line], command: &Command) -> Option<View> {
         }
     }
     Some(view)
+}
+
+/// The one container whose settings these lines are, unless the sentence above says that they are not those in use.
+pub fn container(lines: &[Line], introduction: &str) -> Option<Shown> {
+    #[rustfmt::skip]
+    const FIELDS: [&str; 12] = [
+        "name", "image", "command", "args", "env", "ports", "resources", "securityContext", "volumeMounts", "livenessProbe",
+        "readinessProbe", "startupProbe",
+    ];
+    let is_not_in_use = pattern!(
+        r"(?-u)\b(?:tr(?:y|ied|ying)|should|would|could|want|suggest\w*|example|docs?|values|chart|before|old|previous\w*|used to|other|works|working)\b"
+    );
+    let has_field = |line: &Line| FIELDS[1..].contains(&line.key());
+    if !lines.iter().any(has_field) || is_not_in_use.is_match(introduction) {
+        return None;
+    }
+    let piece = parsed(lines)?;
+    let container = match ["containers", "spec.containers"].into_iter().find(|path| piece.get(path).is_some()) {
+        Some(path) => piece.items(path).iter().exactly_one().ok()?,
+        // A name and ports alone may be a Service's.
+        None if piece.fields().iter().all(|(key, _)| FIELDS.contains(&key.as_str()))
+            && piece.fields().iter().any(|(key, _)| !matches!(key.as_str(), "name" | "ports")) =>
+        {
+            &piece
+        }
+        None => return None,
+    };
+    // Helm's values have the same keys, with other shapes below some.
+    let is_readable = lenient::from_value::<Container>(&container.to_value(false)).is_ok();
+    is_readable.then(|| container.clone())
+}
+
+fn parsed(lines: &[Line]) -> Option<Shown> {
+    let written = lines.iter().filter(|line| !line.is_blank() && !line.is_elision());
+    let margin = written.clone().map(|line| line.indent).min().filter(|_| lines.len() <= MOST_LINES)?;
+    let value = yaml::to_value(&written.map(|line| line.plain(margin)).collect::<String>(), &Limits::default()).ok()?;
+    Some(shown(&value, lines, &mut 0))
 }
 
 /// Puts a piece at its place in an object.

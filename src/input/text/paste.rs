@@ -9,12 +9,14 @@ use super::log::PastedLog;
 use super::output::PastedOutput;
 use super::view::{PackedView, SeenAs, View};
 use crate::model::series::Series;
-use crate::model::{Gap, Known, Origin, Proof, Str, Unit};
+use crate::model::{Gap, Known, Origin, Packed, Proof, Str, Unit};
 
 /// Of one file or of several.
 #[derive(Default)]
 pub struct Paste {
     pub views: Vec<PackedView>,
+    /// Pieces of YAML with the settings of a container, which do not say whose they are.
+    pub containers: Vec<Packed>,
     pub logs: Vec<PastedLog>,
     pub outputs: Vec<PastedOutput>,
     pub units: Vec<Unit>,
@@ -52,6 +54,7 @@ impl Paste {
             true => self.views = other.views,
             false => self.views.append(&mut other.views),
         }
+        self.containers.append(&mut other.containers);
         self.logs.append(&mut other.logs);
         self.outputs.append(&mut other.outputs);
         self.units.append(&mut other.units);

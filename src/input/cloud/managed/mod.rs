@@ -4,6 +4,7 @@
 //! read with the command above it, and `settle` works out the rest once the whole snapshot is there.
 
 mod aks;
+mod cluster_name;
 mod command;
 mod eks;
 mod field;

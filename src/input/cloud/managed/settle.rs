@@ -4,6 +4,7 @@
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
+use super::cluster_name;
 use crate::mask::pattern;
 use crate::model::Snapshot;
 use crate::model::cloud::managed::*;
@@ -19,6 +20,7 @@ pub fn settle(snapshot: &mut Snapshot) {
             keep_only(&mut managed, &own);
         }
         complete_paths(&mut managed);
+        name_eks_cluster(snapshot, &mut managed);
         name_targets(snapshot, &mut managed);
         join_resources(&mut managed);
         recognise_upgrades(&mut managed);
@@ -160,6 +162,16 @@ fn complete_paths(managed: &mut Managed) {
         if let Some(whole) = completed.get(&target.cluster()) {
             target.path = whole.with_pool(&target.path.pool);
         }
+    }
+}
+
+/// Where no record names the cluster, the rest of the input may.
+fn name_eks_cluster(snapshot: &Snapshot, managed: &mut Managed) {
+    let mut targets = targets_mut(managed).filter(|it| it.provider == Provider::Eks).collect_vec();
+    let are_unnamed = !targets.is_empty() && targets.iter().all(|it| it.path.cluster.is_empty());
+    let Some(own) = are_unnamed.then(|| cluster_name::of_eks(snapshot)).flatten() else { return };
+    for Target { path, .. } in targets.iter_mut().filter(|it| own.same_cluster(&it.path)) {
+        *path = std::mem::take(path).or(&own);
     }
 }
 

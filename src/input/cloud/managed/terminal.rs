@@ -17,6 +17,8 @@ use crate::model::{FileId, Text};
 
 /// No command or error takes more lines.
 const LONGEST: usize = 40;
+/// How many lines are held at a time. Of a document that this cuts, the whole parts are still read.
+const STRETCH: usize = 50_000;
 
 /// Reads the texts of one file. Gives the line of each command, with None for one of another program.
 pub fn read(texts: &[Arc<Text>], found: &mut Managed) -> Vec<(u32, Option<Command>)> {
@@ -26,9 +28,13 @@ pub fn read(texts: &[Arc<Text>], found: &mut Managed) -> Vec<(u32, Option<Comman
     if !texts.iter().any(|text| sign.is_match(&text.body)) {
         return Vec::new();
     }
-    let lines = lines_of(texts);
-    let joined = Joined::new(&lines);
-    let (mut commands, mut at) = (Vec::<(u32, Option<Command>)>::new(), 0);
+    let mut commands = Vec::new();
+    stretches(texts).for_each(|lines| read_lines(&lines, texts[0].file, &mut commands, found));
+    commands
+}
+
+fn read_lines(lines: &[SavedLine], file: FileId, commands: &mut Vec<(u32, Option<Command>)>, found: &mut Managed) {
+    let (joined, mut at) = (Joined::new(lines), 0);
     while at < lines.len() {
         let (rest, before) = (&lines[at..], found.count());
         let asked = commands.last().and_then(|(_, command)| command.as_ref());
@@ -44,7 +50,7 @@ pub fn read(texts: &[Arc<Text>], found: &mut Managed) -> Vec<(u32, Option<Comman
             .or_else(|| az_error(rest, asked, found))
             .or_else(|| terraform_error(rest, found));
         if let Some(length) = length.filter(|_| found.count() > before) {
-            found.lines.push(span(&rest[..length], texts));
+            found.lines.push(span(&rest[..length], file));
         }
         if length.is_none() {
             let typed = rest.iter().take(LONGEST).take_while_inclusive(|line| line.text.ends_with('\\'));
@@ -55,7 +61,6 @@ pub fn read(texts: &[Arc<Text>], found: &mut Managed) -> Vec<(u32, Option<Comman
         }
         at += length.unwrap_or(1);
     }
-    commands
 }
 
 /// Reads a document of either cloud, which `asked` printed.
@@ -66,20 +71,24 @@ pub fn document(document: &Field, asked: Option<&Command>, found: &mut Managed) 
 
 /// Reads only az's errors, as those of a command that was not saved.
 pub fn read_az_errors(texts: &[Arc<Text>], assumed: &Command, found: &mut Managed) {
-    let (lines, mut at) = (lines_of(texts), 0);
-    while at < lines.len() {
-        let length = az_error(&lines[at..], Some(assumed), found);
-        found.lines.extend(length.map(|length| span(&lines[at..at + length], texts)));
-        at += length.unwrap_or(1);
+    for lines in stretches(texts) {
+        let mut at = 0;
+        while at < lines.len() {
+            let length = az_error(&lines[at..], Some(assumed), found);
+            found.lines.extend(length.map(|length| span(&lines[at..at + length], texts[0].file)));
+            at += length.unwrap_or(1);
+        }
     }
 }
 
-fn lines_of(texts: &[Arc<Text>]) -> Vec<SavedLine<'_>> {
-    texts.iter().flat_map(|text| SavedLine::all(text)).filter(|line| !line.text.is_empty()).collect()
+/// The lines that are not blank.
+fn stretches(texts: &[Arc<Text>]) -> impl Iterator<Item = Vec<SavedLine<'_>>> {
+    let lines = texts.iter().flat_map(|text| SavedLine::all(text)).filter(|line| !line.text.is_empty());
+    lines.batching(|lines| Some(lines.take(STRETCH).collect_vec()).filter(|stretch| !stretch.is_empty()))
 }
 
-fn span(lines: &[SavedLine], texts: &[Arc<Text>]) -> (FileId, Range<u32>) {
-    (texts[0].file, lines[0].number..lines[lines.len() - 1].number.saturating_add(1))
+fn span(lines: &[SavedLine], file: FileId) -> (FileId, Range<u32>) {
+    (file, lines[0].number..lines[lines.len() - 1].number.saturating_add(1))
 }
 
 /// The lines as one text, so that JSON can be read from any of them on.

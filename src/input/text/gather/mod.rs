@@ -10,6 +10,7 @@ mod merge;
 mod namespaces;
 mod objects;
 mod outputs;
+mod settings;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -65,6 +66,7 @@ pub fn add_to(snapshot: &mut Snapshot, mut paste: Paste) {
     let lists_pods_in =
         |namespace: &str| dumped.contains("Pod") || pod_lists.contains(&None) || pod_lists.contains(&Some(namespace));
     hints::from_events(&mut objects, lists_pods_in);
+    settings::add_to_failing_pods(&mut objects, &paste.containers);
     endpoints::name_targets(&mut objects);
     endpoints::name_ports(&mut objects);
     coverage::record(&paste.listed, &objects, snapshot);

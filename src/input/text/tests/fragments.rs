@@ -195,3 +195,36 @@ fn a_rows_name_tells_its_workload_where_only_one_kind_fits() {
     assert_eq!(["db-1", "net-ds-j5c8b"].map(|name| owner(name).unwrap()), ["StatefulSet/db", "DaemonSet/net-ds"]);
     assert_eq!(["etcd-cp-1", "load-j5c8b"].map(owner), [None, None]);
 }
+
+#[test]
+fn a_piece_of_a_containers_yaml_belongs_to_the_only_failing_workload() {
+    const WEB: &str = "NAME READY STATUS RESTARTS AGE\nweb 0/1 OOMKilled 4 5m\ndb 1/1 Running 0 5m\n";
+    const LIMIT: &str = "resources:\n  limits:\n    memory: 64Mi\n";
+    let limit = |above: &str, yaml: &str| {
+        let read = read(&format!("{above}```yaml\n{yaml}```\n"));
+        assert!(read.body("Pod", "db")["spec"].is_null());
+        read.body("Pod", "web")["spec"]["containers"][0]["resources"]["limits"]["memory"].clone()
+    };
+    assert_eq!(limit(&format!("{WEB}\nIt has:\n"), LIMIT), "64Mi");
+    assert_eq!(limit(WEB, "containers:\n- name: app\n  resources: {limits: {memory: 64Mi}}\n"), "64Mi");
+    assert!(limit(&format!("{WEB}\nShould I set this?\n"), LIMIT).is_null());
+    assert!(limit(&format!("{WEB}cart 0/1 Error 4 5m\n"), LIMIT).is_null());
+    assert!(limit(&WEB.replace("0/1", "1/2"), LIMIT).is_null());
+    assert!(limit(WEB, &format!("replicaCount: 2\n{LIMIT}")).is_null());
+
+    let read = read(&format!("{WEB}```yaml\n{LIMIT}```\n"));
+    let web = &read.pods[1];
+    assert_eq!(read.quoted(web.cite("spec.containers[0].resources.limits.memory")), (7, "memory: 64Mi".into()));
+    assert!(!web.knows("spec.containers.resources.requests") && !web.knows("spec.containers.livenessProbe"));
+}
+
+#[test]
+fn helms_history_as_one_line_of_json_is_read_wherever_it_stands() {
+    let json = r#"[{"revision":2,"updated":"2026-09-04T11:50:00Z","status":"failed","chart":"web-1.1.0","description":"Upgrade failed: i/o timeout"}]"#;
+    for (name, above, below) in
+        [("history.JSON", "", ""), ("a.txt", "$ helm history web -o json\n", ""), ("a.json", "```json\n", "\n```")]
+    {
+        let read = super::read_files(&[(name, format!("{above}{json}{below}\n").as_bytes())]);
+        assert_eq!(read.records.iter().map(|record| &record.value["revision"]).collect::<Vec<_>>(), [2], "{name}");
+    }
+}

@@ -7,7 +7,7 @@ use crate::input::text::edges::{starts_documents, starts_known_output};
 use crate::input::text::line::Line;
 use crate::input::text::output::{self, About, PastedOutput};
 use crate::input::text::{fragment, journal, quoted, speech};
-use crate::model::{Origin, Text};
+use crate::model::{Origin, Packed, Text};
 
 impl Scanner<'_> {
     /// Reads the output that starts at the first line, if any does, and gives its length.
@@ -98,7 +98,11 @@ impl Scanner<'_> {
         let lines = &lines[..lines.iter().take_while(is_yaml).count()];
         self.yaml_until = lines.last()?.number;
         let asker = if self.is_below_command { command } else { &Command::default() };
-        let view = fragment::read(lines, asker)?;
+        let Some(view) = fragment::read(lines, asker) else {
+            // The lines stay prose as well, so redaction leaves them out.
+            self.read.paste.containers.extend(fragment::container(lines, &self.introduction).as_ref().map(Packed::of));
+            return None;
+        };
         self.start_objects(first);
         self.add(view);
         Some(lines.len())
