@@ -1,4 +1,4 @@
-//! Gathering the writes of one file, up to a limit, and naming what was lost.
+//! This gathers the writes of one file, up to a limit, and names what was lost.
 
 use std::hash::Hash;
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! From an audit Event to a write that is worth keeping.
+//! This decides whether an audit Event is a write that is worth keeping, and reads it if so.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
-//! From each provider's export, and from a watch's record, to the API server's own audit Event.
+//! Each provider exports audit logs in its own form. This turns them, and a watch's records, into the API server's own
+//! audit Event.
 
 use serde_json::{Map, Value, json};
 

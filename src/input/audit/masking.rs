@@ -1,4 +1,4 @@
-//! Masking the bodies of a call, which may be parts of objects and patches as well as objects.
+//! This masks the bodies of a call, which may be parts of objects and patches as well as whole objects.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,5 @@
-//! Kubernetes audit logs and the records of `collect --watch`. They are streamed, and only writes are kept.
+//! This reads Kubernetes audit logs and the records of `collect --watch`. They can be very large, so they are streamed,
+//! and only writes are kept.
 
 mod builder;
 mod dating;

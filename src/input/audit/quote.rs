@@ -1,4 +1,4 @@
-//! Finding a cited field in the text of a call. A body may stand there as JSON, as YAML, or escaped inside a string,
+//! This finds a cited field in the text of a call. A body may stand there as JSON, as YAML, or escaped inside a string,
 //! so the field is looked up in the parsed call, and then its keys and its value are searched for in the text.
 
 use foldhash::HashMap;

@@ -1,4 +1,4 @@
-//! What the bytes of a log show before they are parsed.
+//! This tells what it can from the bytes of a log before they are parsed, since parsing takes most of the time.
 
 use std::sync::LazyLock;
 

@@ -1,4 +1,4 @@
-//! Finding the JSON objects in a log, whatever stands around them: a list, a wrapper, or a time before each line.
+//! This finds the JSON objects in a log, whatever stands around them: a list, a wrapper, or a time before each line.
 
 use std::io::BufRead;
 use std::sync::LazyLock;

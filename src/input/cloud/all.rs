@@ -1,4 +1,4 @@
-//! Every reader of cloud evidence, run over a snapshot's files.
+//! This runs every reader of cloud evidence over a snapshot's files.
 
 use super::{errors, managed, probe, records, terraform};
 use crate::model::cloud::Cloud;

@@ -1,4 +1,4 @@
-//! Cloud Audit Logs entries, whose fields move with the method that was called.
+//! This reads the entries of Cloud Audit Logs, whose fields move with the method that was called.
 
 use serde_json::Value;
 

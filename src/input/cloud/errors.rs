@@ -1,4 +1,5 @@
-//! gcloud's errors in saved terminal output.
+//! This finds gcloud's errors in saved terminal output. A request that was refused leaves no operation, so they are its
+//! only record.
 
 use crate::input::terminal::{cite_plain, undecorated};
 use crate::mask::pattern;

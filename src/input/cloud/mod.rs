@@ -1,4 +1,4 @@
-//! Recognising cloud evidence among a snapshot's records and texts.
+//! This finds the evidence of clouds, Terraform and probes among a snapshot's records and texts, and gives it types.
 
 mod all;
 mod audit;

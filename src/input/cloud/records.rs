@@ -1,4 +1,4 @@
-//! Telling Google's resources apart by their fields, whether gcloud printed them or a REST envelope holds them.
+//! Google's resources are told apart by their fields, whether gcloud printed them or a REST envelope holds them.
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;

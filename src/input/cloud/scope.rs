@@ -1,4 +1,5 @@
-//! Which GKE cluster a snapshot is of. gcloud lists whole projects, and only this cluster's records count.
+//! This works out which GKE cluster a snapshot is of. gcloud lists whole projects, and only this cluster's records
+//! count.
 
 use itertools::Itertools;
 

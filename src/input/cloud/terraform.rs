@@ -1,4 +1,4 @@
-//! Terraform plans, as `terraform show -json` and as text.
+//! This reads Terraform's plans, from `terraform show -json` and from their text.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! The JSON that Prometheus answers `query` and `query_range` with.
+//! This reads the JSON with which Prometheus answers `query` and `query_range`.
 //!
 //! An answer can be far larger than any object, so its series are parsed one by one, and never as a tree.
 

@@ -1,4 +1,4 @@
-//! The text that a `/metrics` endpoint serves, in Prometheus's format or in OpenMetrics.
+//! This reads the text that a `/metrics` endpoint serves, in Prometheus's format or in OpenMetrics.
 
 use std::sync::Arc;
 

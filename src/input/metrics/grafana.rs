@@ -1,4 +1,4 @@
-//! The CSV that Grafana's inspector exports: a column of times, and a column for each series.
+//! This reads the CSV that Grafana's inspector exports, which has a column of times and a column for each series.
 
 use std::sync::Arc;
 
@@ -31,13 +31,13 @@ const SUFFIXES: &[(&str, &str, f64)] = &[
 ];
 
 /// Where the table starts in a text, and what parts its cells.
-struct Layout {
+struct CsvLayout {
     offset: usize,
     lines_above: u32,
     delimiter: u8,
 }
 
-impl Layout {
+impl CsvLayout {
     fn of(text: &str) -> Option<Self> {
         let mut offset = 0;
         for (line, lines_above) in text.split_inclusive('\n').take(TOP).zip(0..) {
@@ -89,7 +89,7 @@ impl Layout {
 
 /// Whether a file starts with such a heading, and has labels in it or numbers below it.
 pub fn starts(head: &str) -> bool {
-    let Some(layout) = Layout::of(head) else { return false };
+    let Some(layout) = CsvLayout::of(head) else { return false };
     let mut rows = layout.rows(head).map(|(_, row)| row);
     let Some(heading) = rows.next() else { return false };
     let has_numbers = |row: csv::StringRecord| {
@@ -107,10 +107,10 @@ fn is_long(heading: &csv::StringRecord) -> bool {
 }
 
 pub fn read(file: FileId, path: &str, text: &str, gaps: &mut Vec<Gap>) -> Vec<Series> {
-    let Some(layout) = Layout::of(text) else { return Vec::new() };
+    let Some(layout) = CsvLayout::of(text) else { return Vec::new() };
     let mut rows = layout.rows(text);
     let Some((heading_line, heading)) = rows.next() else { return Vec::new() };
-    let mut table = Table { file, path: path.into(), series: Vec::new() };
+    let mut table = SeriesTable { file, path: path.into(), series: Vec::new() };
     let mut by_legend = HashMap::<String, usize>::default();
     if !is_long(&heading) {
         heading.iter().skip(1).for_each(|legend| table.add_series(legend, heading_line));
@@ -160,13 +160,13 @@ pub fn read(file: FileId, path: &str, text: &str, gaps: &mut Vec<Gap>) -> Vec<Se
     table.series
 }
 
-struct Table {
+struct SeriesTable {
     file: FileId,
     path: Arc<str>,
     series: Vec<Series>,
 }
 
-impl Table {
+impl SeriesTable {
     fn add_series(&mut self, legend: &str, line: u32) {
         // In the file, a quotation mark stands twice.
         let heading = (!legend.is_empty()).then(|| (line, legend.replace('"', "\"\"").into()));

@@ -1,4 +1,4 @@
-//! The formats that metrics are saved in. Each becomes the same [`Series`].
+//! Metrics are saved in many formats. Each is read into the same [`Series`], so that rules need not know the source.
 
 pub mod answer;
 pub mod exposition;

@@ -1,4 +1,4 @@
-//! The tables of `kubectl top pods` and `kubectl top nodes`.
+//! This reads the tables of `kubectl top pods` and `kubectl top nodes` as series of one sample.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
-//! What pods, nodes and volumes use at one moment: the objects of the metrics API, and the kubelet's summary.
+//! The metrics API and the kubelet's summary tell what pods, nodes and volumes use at one moment. They become series of
+//! one sample, with the names that Prometheus would give them.
 
 use std::sync::Arc;
 
@@ -43,7 +44,7 @@ pub fn of_record(record: &Record) -> Option<Vec<Series>> {
     if !is_of_api && !is_summary {
         return None;
     }
-    let mut found = Gathered { record, path: record.path.as_str().into(), series: Vec::new() };
+    let mut found = UsageReader { record, path: record.path.as_str().into(), series: Vec::new() };
     if is_summary {
         found.summary(value)
     } else {
@@ -52,13 +53,13 @@ pub fn of_record(record: &Record) -> Option<Vec<Series>> {
     Some(found.series)
 }
 
-struct Gathered<'a> {
+struct UsageReader<'a> {
     record: &'a Record,
     path: Arc<str>,
     series: Vec<Series>,
 }
 
-impl Gathered<'_> {
+impl UsageReader<'_> {
     fn api_object(&mut self, object: &Value) {
         let (meta, time) = (&object["metadata"], &object["timestamp"]);
         let mut usage = |prefix: &str, usage: &Value, labels: Value, names: [&str; 2]| {

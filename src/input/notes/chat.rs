@@ -1,4 +1,4 @@
-//! Messages that were copied out of a chat window: a name and a time of day, and then the text.
+//! This reads messages that were copied out of a chat window. Each has a name and a time of day, and then its text.
 //!
 //! Such a paste has no date and no zone. The date is the one that puts it nearest to the captures.
 
@@ -13,7 +13,7 @@ use crate::mask::pattern;
 const NEAR: SignedDuration = SignedDuration::from_mins(30);
 const DAY: SignedDuration = SignedDuration::from_hours(24);
 
-pub struct Message<'a> {
+pub struct ChatMessage<'a> {
     /// The number and the text of its first line.
     pub line: (u32, &'a str),
     time: Time,
@@ -38,12 +38,12 @@ fn opening(line: &str) -> Option<(&str, Time, bool)> {
 }
 
 /// None if the text does not start as a chat does.
-pub fn messages(text: &str) -> Option<Vec<Message<'_>>> {
+pub fn messages(text: &str) -> Option<Vec<ChatMessage<'_>>> {
     let is_divider =
         |line: &str| pattern!(r"^(?:Today|Yesterday|New|\d+ repl(?:y|ies)|\pL+day, \pL+ \d+\pL*)$").is_match(line);
     let lines = text.lines().zip(1..).map(|(line, number)| (number, line.trim(), spaced(line)));
     let lines: Vec<_> = lines.filter(|(.., line)| !line.is_empty() && !is_divider(line)).collect();
-    let (mut messages, mut author, mut has_halves) = (Vec::<Message>::new(), "", false);
+    let (mut messages, mut author, mut has_halves) = (Vec::<ChatMessage>::new(), "", false);
     for (index, (number, written, line)) in lines.iter().enumerate() {
         // A sentence can end in a time too. A name is set off from its time by more than one space, or is short.
         let is_name = |name: &str| {
@@ -62,7 +62,7 @@ pub fn messages(text: &str) -> Option<Vec<Message<'_>>> {
                 author = if name.is_empty() { author } else { name };
                 has_halves |= has_half;
                 let (may_be_later, text) = (has_halves && !has_half, format!("{author}:"));
-                messages.push(Message { line: (*number, written), time, may_be_later, text });
+                messages.push(ChatMessage { line: (*number, written), time, may_be_later, text });
             }
             None if time_follows() && line.split(' ').count() <= 4 && line.starts_with(char::is_uppercase) => {
                 author = line
@@ -81,7 +81,7 @@ pub fn messages(text: &str) -> Option<Vec<Message<'_>>> {
 
 /// The time of each message. `captured` are the first and the last time of the input.
 pub fn dates(
-    messages: &[Message],
+    messages: &[ChatMessage],
     zone: Option<&TimeZone>,
     captured: Option<(Timestamp, Timestamp)>,
 ) -> Result<Vec<Timestamp>, &'static str> {
@@ -92,7 +92,7 @@ pub fn dates(
     };
     let starting = |first: Timestamp| {
         let mut previous = first;
-        let next = |message: &Message| {
+        let next = |message: &ChatMessage| {
             let time = on_the_day_of(previous, message.time)?;
             // A reply in a thread may stand below a later message, so only a long step back means the next day.
             let step = if message.may_be_later { DAY / 2 } else { DAY };

@@ -1,4 +1,4 @@
-//! Notes with a time and a text on each line, or in each row of a spreadsheet.
+//! This reads notes that have a time and a text on each line, or in each row of a spreadsheet.
 
 use itertools::Itertools;
 use jiff::Timestamp;

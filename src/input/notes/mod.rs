@@ -1,4 +1,5 @@
-//! The user's own notes on an incident: lines with a time and a text, a spreadsheet, a Slack export, or a pasted chat.
+//! This reads the user's own notes on an incident, for the timeline. They may be lines with a time and a text, a
+//! spreadsheet, a Slack export, or a pasted chat.
 
 mod chat;
 mod lines;

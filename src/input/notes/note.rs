@@ -1,4 +1,4 @@
-//! What all forms of notes share.
+//! Every form of notes makes its notes here, so that all are cited and masked alike.
 
 use itertools::Itertools;
 use jiff::Timestamp;

@@ -1,4 +1,5 @@
-//! Slack's export: a list of messages for each channel and day, and `users.json`. It may be a zip, a folder or one file.
+//! This reads Slack's export, which has a list of messages for each channel and day, and `users.json`. It may be given
+//! as a zip, a folder or one file.
 
 use std::fs::File;
 use std::io::Read;
@@ -33,7 +34,7 @@ struct Member {
 }
 
 #[derive(Deserialize)]
-struct Message<'a> {
+struct SlackMessage<'a> {
     ts: &'a str,
     #[serde(borrow)]
     text: Option<&'a RawValue>,
@@ -132,7 +133,7 @@ fn read(given: &Path, members: Vec<Member>) -> Result<Vec<Note>, Error> {
     }
     let mut messages = Vec::new();
     for day in &days {
-        let own: Vec<Message> = serde_json::from_str(&day.text)
+        let own: Vec<SlackMessage> = serde_json::from_str(&day.text)
             .map_err(|error| refuse(&day.path, format!("it is not a list of Slack messages: {error}")))?;
         messages.push((day, own));
     }
@@ -170,7 +171,7 @@ fn channel(path: &str) -> &str {
     path.rsplit(['/', '\\']).nth(1).unwrap_or_default()
 }
 
-impl Message<'_> {
+impl SlackMessage<'_> {
     fn author<'a>(&'a self, users: &'a HashMap<String, String>) -> &'a str {
         let known = self.user.as_ref().and_then(|id| users.get(id)).or(self.username.as_ref()).map(String::as_str);
         known.or_else(|| name_in(&self.bot_profile)).or(self.user.as_deref()).unwrap_or("Slack")

@@ -1,4 +1,5 @@
-//! YAML and JSON: objects, lists of them, and cloud records.
+//! This reader takes YAML and JSON: objects, lists of them, and cloud records. It parses them in batches, on other
+//! threads.
 
 use std::io::Read;
 

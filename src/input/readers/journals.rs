@@ -1,4 +1,4 @@
-//! Audit logs, and the records of a watch.
+//! This reader takes audit logs, and the records of a watch.
 
 use std::io::Read;
 

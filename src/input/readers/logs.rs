@@ -1,4 +1,4 @@
-//! A container's log, in a file whose path says whose it is.
+//! This reader takes a container's log, in a file whose path says whose it is.
 
 use std::io::Read;
 

@@ -1,4 +1,4 @@
-//! Files of series: answers of Prometheus, its text format, and Grafana's CSV.
+//! This reader takes files of series: the answers of Prometheus, its text format, and Grafana's CSV.
 
 use std::io::Read;
 

@@ -1,4 +1,5 @@
-//! The kinds of evidence that a file can hold.
+//! There is one reader for each kind of evidence that a file can hold. The order matters, since a file may look like
+//! several.
 
 mod documents;
 mod journals;
@@ -18,5 +19,5 @@ pub const READERS: &[&dyn Reader] = &[
     &metrics::Metrics,
     &pastes::Pastes,
     &documents::Documents,
-    &plain::Text,
+    &plain::PlainText,
 ];

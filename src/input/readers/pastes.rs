@@ -1,4 +1,4 @@
-//! Terminal output and the prose around it, with any YAML or JSON that stands in between.
+//! This reader takes terminal output and the prose around it, with any YAML or JSON that stands in between.
 
 use std::borrow::Cow;
 use std::io::Read;
@@ -99,7 +99,7 @@ fn hand_over(file: Opened, text: &str, read: Transcript, sink: &mut dyn Sink) {
 /// `start` has been taken from the stream already.
 fn read_as_no_paste(file: Opened, start: &[u8], stream: &mut dyn Read, sink: &mut dyn Sink) {
     let is_dump = Documents.recognises(file.path, &start[..start.len().min(32 << 10)]);
-    let reader: &dyn Reader = if is_dump { &Documents } else { &plain::Text };
+    let reader: &dyn Reader = if is_dump { &Documents } else { &plain::PlainText };
     reader.read(file, &mut start.chain(stream), sink);
 }
 

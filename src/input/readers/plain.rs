@@ -1,4 +1,4 @@
-//! Files that have no structure of their own.
+//! These readers take the files that have no structure of their own, and name those that cannot be read.
 
 use std::io::Read;
 
@@ -45,9 +45,9 @@ impl Reader for EncodedMail {
 }
 
 /// Probe logs, Terraform plans, saved errors, and anything else.
-pub struct Text;
+pub struct PlainText;
 
-impl Reader for Text {
+impl Reader for PlainText {
     fn recognises(&self, _: &str, _: &[u8]) -> bool {
         true
     }

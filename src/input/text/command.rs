@@ -1,4 +1,5 @@
-//! What a command line says of the output below it.
+//! A command line is parsed for what it says of the output below it, such as the kind, the namespace and whether the
+//! list is whole.
 
 use super::line::is_name;
 use crate::model::Str;

@@ -1,14 +1,14 @@
-//! Where logs and documents start and end among other lines.
+//! Nothing marks where a log or a document ends in a paste. These functions tell it from the lines that follow.
 
 use itertools::Itertools;
 
 use super::command::Command;
-use super::line::Line;
+use super::line::PastedLine;
 use super::{describe, speech, table, unit};
 use crate::input::metrics::top;
 
 /// The lines between a command and the code block with its output, such as `It prints:`.
-pub fn caption_length(lines: &[Line]) -> usize {
+pub fn caption_length(lines: &[PastedLine]) -> usize {
     let written = lines.iter().enumerate().filter(|(_, line)| !line.is_blank()).skip_while(|(_, line)| line.is_fence());
     let near = written.take(4).collect_vec();
     match near.iter().position(|(_, line)| line.is_fence()).map(|fence| (&near[..fence], near[fence].0)) {
@@ -18,7 +18,7 @@ pub fn caption_length(lines: &[Line]) -> usize {
 }
 
 /// A log ends with its code block, where kubectl's output starts without a command above it, or where its sender writes on.
-pub fn log_length(lines: &[Line]) -> usize {
+pub fn log_length(lines: &[PastedLine]) -> usize {
     let start = lines.iter().position(|line| !line.is_blank() && !line.is_fence()).unwrap_or(lines.len());
     let is_written = |index: usize| {
         let (line, follows_blank) = (&lines[index], index > start && lines[index - 1].is_blank());
@@ -41,7 +41,7 @@ pub fn log_length(lines: &[Line]) -> usize {
 }
 
 /// Whether a whole description or a table of objects starts here.
-fn starts_objects(lines: &[Line]) -> bool {
+fn starts_objects(lines: &[PastedLine]) -> bool {
     lines[0].key() == "Name"
         && describe::starts(lines, &Command::default())
         && lines.iter().take(12).any(|line| line.key() == "Labels")
@@ -49,7 +49,7 @@ fn starts_objects(lines: &[Line]) -> bool {
 }
 
 /// Whether something starts here that is read as objects or as a unit's status.
-pub fn starts_known_output(lines: &[Line]) -> bool {
+pub fn starts_known_output(lines: &[PastedLine]) -> bool {
     let command = Command::default();
     !speech::is_stamped(&lines[0].text)
         && (describe::starts(lines, &command)
@@ -60,7 +60,7 @@ pub fn starts_known_output(lines: &[Line]) -> bool {
             || lines[0].key() == "Server Version")
 }
 
-pub fn is_other_output(lines: &[Line]) -> bool {
+pub fn is_other_output(lines: &[PastedLine]) -> bool {
     table::is_header(&lines[0])
         || top::is_heading(&lines[0].text)
         || unit::name(lines).is_some()
@@ -68,7 +68,7 @@ pub fn is_other_output(lines: &[Line]) -> bool {
         || lines[0].text.starts_with("Error from server")
 }
 
-pub fn starts_documents(lines: &[Line]) -> bool {
+pub fn starts_documents(lines: &[PastedLine]) -> bool {
     let line = &lines[0];
     let has_version = || {
         lines
@@ -89,7 +89,7 @@ pub fn starts_documents(lines: &[Line]) -> bool {
             })
 }
 
-pub fn ends_documents(lines: &[Line], margin: usize) -> bool {
+pub fn ends_documents(lines: &[PastedLine], margin: usize) -> bool {
     let line = &lines[0];
     let is_yaml = line.text.starts_with(['#', '-', '}', ']', '{', '[', '"'])
         || line.key().starts_with(char::is_lowercase) && !line.key().contains(' ');

@@ -1,11 +1,12 @@
-//! Events, which `describe` and `get events` print alike.
+//! `describe` and `get events` print events alike. This makes the same view of both, so that an event that was pasted
+//! twice counts once.
 
 use foldhash::HashMap;
 use serde_json::json;
 
-use super::line::{Line, word};
+use super::line::{PastedLine, word};
 use super::time;
-use super::view::{SeenAs, View};
+use super::view::{ObjectView, SeenAs};
 use crate::model::kinds;
 
 #[derive(Default)]
@@ -41,21 +42,21 @@ impl<'a> EventRow<'a> {
 
 /// Makes the views of one listing of events.
 #[derive(Default)]
-pub struct Events {
+pub struct EventListing {
     /// How often each name was given out, by its hash, because two events can read the same.
     seen: HashMap<u64, u32>,
 }
 
-impl Events {
+impl EventListing {
     /// `more` are the further lines of the message. The name is the same wherever the event is printed.
     pub fn view(
         &mut self,
         seen_as: SeenAs,
         about: (&str, &str, &str),
         row: &EventRow,
-        line: &Line,
-        more: &[&Line],
-    ) -> View {
+        line: &PastedLine,
+        more: &[&PastedLine],
+    ) -> ObjectView {
         let (kind, namespace, name) = about;
         let words = [kind, row.reason].into_iter().chain(row.message.split_whitespace());
         let mix = |hash, word: &str| twox_hash::XxHash3_64::oneshot_with_seed(hash, word.as_bytes());
@@ -64,7 +65,7 @@ impl Events {
         let earlier = self.seen.entry([namespace, name].into_iter().fold(hash, mix)).or_default();
         let is_global = kinds::named(kind).is_some_and(|kind| !kind.namespaced);
         let home = if is_global { "default" } else { namespace };
-        let mut view = View::new(seen_as, "Event", home, &format!("{stem}{earlier:x}"), line);
+        let mut view = ObjectView::new(seen_as, "Event", home, &format!("{stem}{earlier:x}"), line);
         *earlier += 1;
 
         let proof = view.proof();

@@ -1,13 +1,14 @@
-//! A piece of an object's YAML that has lost its kind: a status, some conditions, or the state of a container.
+//! People often paste only a piece of an object's YAML, without its kind. This reads a status, some conditions, and the
+//! state or the settings of a container.
 
 use itertools::Itertools;
 use serde_json::Value;
 
 use super::command::Command;
 use super::describe::{UNKNOWN_KIND, placeholder};
-use super::line::{Line, is_name};
+use super::line::{PastedLine, is_name};
 use super::table::kind_of_resource;
-use super::view::{SeenAs, View};
+use super::view::{ObjectView, SeenAs};
 use crate::input::{Limits, yaml};
 use crate::mask::pattern;
 use crate::model::{Container, Content, Shown, lenient};
@@ -16,8 +17,9 @@ use crate::model::{Container, Content, Shown, lenient};
 const MOST_LINES: usize = 2000;
 
 /// None unless the lines are YAML that tells how an object is doing.
-pub fn read(lines: &[Line], command: &Command) -> Option<View> {
-    let has_status = |line: &Line| matches!(line.key().trim_start_matches("- "), "status" | "state" | "lastState");
+pub fn read(lines: &[PastedLine], command: &Command) -> Option<ObjectView> {
+    let has_status =
+        |line: &PastedLine| matches!(line.key().trim_start_matches("- "), "status" | "state" | "lastState");
     let body = as_object(lines.iter().any(has_status).then(|| parsed(lines))??)?;
     let conditions = body.items("status.conditions");
     let is_pod =
@@ -32,7 +34,7 @@ pub fn read(lines: &[Line], command: &Command) -> Option<View> {
     let names = [body.text("metadata.name"), command.names.first().map_or("", |name| name)];
     let name = names.into_iter().find(|name| is_name(name)).map_or_else(|| placeholder(&kind), Into::into);
     let namespace = Some(body.text("metadata.namespace")).filter(|name| is_name(name)).unwrap_or(&command.namespace);
-    let mut view = View::new(SeenAs::Described, &kind, namespace, &name, &lines[0]);
+    let mut view = ObjectView::new(SeenAs::Described, &kind, namespace, &name, &lines[0]);
     for part in ["spec", "status"] {
         for (key, field) in body.child(part).map_or(&[][..], Shown::fields) {
             view.set(&format!("{part}.{key}"), field.clone());
@@ -42,7 +44,7 @@ pub fn read(lines: &[Line], command: &Command) -> Option<View> {
 }
 
 /// The one container whose settings these lines are, unless the sentence above says that they are not those in use.
-pub fn container(lines: &[Line], introduction: &str) -> Option<Shown> {
+pub fn container(lines: &[PastedLine], introduction: &str) -> Option<Shown> {
     #[rustfmt::skip]
     const FIELDS: [&str; 12] = [
         "name", "image", "command", "args", "env", "ports", "resources", "securityContext", "volumeMounts", "livenessProbe",
@@ -51,7 +53,7 @@ pub fn container(lines: &[Line], introduction: &str) -> Option<Shown> {
     let is_not_in_use = pattern!(
         r"(?-u)\b(?:tr(?:y|ied|ying)|should|would|could|want|suggest\w*|example|docs?|values|chart|before|old|previous\w*|used to|other|works|working)\b"
     );
-    let has_field = |line: &Line| FIELDS[1..].contains(&line.key());
+    let has_field = |line: &PastedLine| FIELDS[1..].contains(&line.key());
     if !lines.iter().any(has_field) || is_not_in_use.is_match(introduction) {
         return None;
     }
@@ -71,7 +73,7 @@ pub fn container(lines: &[Line], introduction: &str) -> Option<Shown> {
     is_readable.then(|| container.clone())
 }
 
-fn parsed(lines: &[Line]) -> Option<Shown> {
+fn parsed(lines: &[PastedLine]) -> Option<Shown> {
     let written = lines.iter().filter(|line| !line.is_blank() && !line.is_elision());
     let margin = written.clone().map(|line| line.indent).min().filter(|_| lines.len() <= MOST_LINES)?;
     let value = yaml::to_value(&written.map(|line| line.plain(margin)).collect::<String>(), &Limits::default()).ok()?;
@@ -98,7 +100,7 @@ fn as_object(piece: Shown) -> Option<Shown> {
 }
 
 /// Gives each field the line that has its key. `at` is the index of the last line that was given out.
-fn shown(value: &Value, lines: &[Line], at: &mut usize) -> Shown {
+fn shown(value: &Value, lines: &[PastedLine], at: &mut usize) -> Shown {
     let proof = lines[*at].proof();
     match value {
         Value::Object(fields) => {

@@ -1,4 +1,5 @@
-//! The lines of `journalctl` and of syslog, which name their machine and their program.
+//! Each line of `journalctl` or of syslog names its machine and its program. This reads both, so that a line is blamed
+//! on the right node.
 
 use super::line::word;
 use crate::mask::pattern;

@@ -1,4 +1,5 @@
-//! The lines of a paste, without what terminals, mail and chat add to them.
+//! This splits a paste into lines, and removes what terminals, mail and chat add to them, so that no other reader has
+//! to.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use crate::input::terminal;
 use crate::mask::pattern;
 use crate::model::{FileId, Origin, Proof, QuotedLine};
 
-pub struct Line<'a> {
+pub struct PastedLine<'a> {
     pub file: FileId,
     pub number: u32,
     /// Where it starts in the file.
@@ -59,9 +60,9 @@ impl<'a> Splitter<'a> {
 }
 
 impl<'a> Iterator for Splitter<'a> {
-    type Item = Line<'a>;
+    type Item = PastedLine<'a>;
 
-    fn next(&mut self) -> Option<Line<'a>> {
+    fn next(&mut self) -> Option<PastedLine<'a>> {
         let offset = self.offset;
         let raw = self.text[offset..].split_inclusive('\n').next()?;
         (self.offset, self.number) = (offset + raw.len(), self.number.saturating_add(1));
@@ -77,7 +78,7 @@ impl<'a> Iterator for Splitter<'a> {
             }
         };
         let time = timed.and_then(|(time, _)| time.parse().ok());
-        Some(Line { file: self.file, number: self.number, offset, raw, indent, text, is_code, time })
+        Some(PastedLine { file: self.file, number: self.number, offset, raw, indent, text, is_code, time })
     }
 }
 
@@ -174,7 +175,7 @@ fn unfenced<'a>(text: &'a str, is_in_block: &mut bool) -> (&'a str, bool) {
     if is_span { (inside, true) } else { (text, *is_in_block) }
 }
 
-impl Line<'_> {
+impl PastedLine<'_> {
     pub fn is_blank(&self) -> bool {
         self.text.is_empty()
     }

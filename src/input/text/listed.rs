@@ -1,4 +1,5 @@
-//! What a command and kubectl's answer prove about which objects exist.
+//! A command and kubectl's answer can prove which objects exist. Rules need that proof before they conclude from an
+//! absence.
 
 use super::command::Command;
 use super::line::{quoted_after, word};
@@ -20,13 +21,13 @@ pub struct Listed {
     pub kind: Str,
     /// None for all namespaces, and empty for the one that the context had set.
     pub namespace: Option<Str>,
-    pub outcome: Outcome,
+    pub outcome: ListOutcome,
     /// The command's line.
     pub origin: Origin,
 }
 
 #[derive(Clone, PartialEq)]
-pub enum Outcome {
+pub enum ListOutcome {
     Whole,
     Denied,
     /// The object with this name does not exist.
@@ -34,7 +35,7 @@ pub enum Outcome {
 }
 
 /// What kubectl says in place of objects.
-pub enum Answer<'a> {
+pub enum KubectlAnswer<'a> {
     /// With the namespace that it looked in, if it says.
     Nothing(&'a str),
     Denied {
@@ -48,22 +49,22 @@ pub enum Answer<'a> {
     Failed,
 }
 
-pub fn answer(text: &str) -> Option<Answer<'_>> {
+pub fn answer(text: &str) -> Option<KubectlAnswer<'_>> {
     if let Some(rest) = text.strip_prefix("No resources found").or_else(|| text.strip_prefix("No events found")) {
-        return Some(Answer::Nothing(rest.strip_prefix(" in ").map_or("", |rest| word(rest).0)));
+        return Some(KubectlAnswer::Nothing(rest.strip_prefix(" in ").map_or("", |rest| word(rest).0)));
     }
     let quoted_after = |mark| quoted_after(text, mark);
     if let Some(rest) = text.strip_prefix("Error from server (NotFound): ") {
-        return Some(Answer::NotFound { resource: word(rest).0, name: quoted_after(" \"").unwrap_or_default() });
+        return Some(KubectlAnswer::NotFound { resource: word(rest).0, name: quoted_after(" \"").unwrap_or_default() });
     }
     if let Some(resource) =
         quoted_after("cannot list resource \"").filter(|_| text.starts_with("Error from server (Forbidden)"))
     {
-        return Some(Answer::Denied { resource, namespace: quoted_after("in the namespace \"") });
+        return Some(KubectlAnswer::Denied { resource, namespace: quoted_after("in the namespace \"") });
     }
     const FAILURES: [&str; 4] =
         ["Error from server", "error: ", "Unable to connect to the server", "The connection to the server "];
-    FAILURES.iter().any(|start| text.starts_with(start)).then_some(Answer::Failed)
+    FAILURES.iter().any(|start| text.starts_with(start)).then_some(KubectlAnswer::Failed)
 }
 
 /// The kinds that a command asks for, as far as the table of kinds has them.

@@ -1,4 +1,5 @@
-//! Making each quote of a paste stand on its line, although rules saw that line joined and cleaned.
+//! Rules see a pasted line after it was joined and cleaned. A quote must stand in the file as it is, so this cuts each
+//! quote to the part that does.
 
 use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Read};

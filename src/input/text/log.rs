@@ -1,9 +1,10 @@
-//! The output of `kubectl logs`: what kubectl says of it, and the log itself.
+//! The output of `kubectl logs` mixes kubectl's own messages with the log. This parts them, and learns from the
+//! messages whose log it is.
 
 use std::ops::Range;
 
 use super::command::Command;
-use super::line::{Line, quoted_after, word};
+use super::line::{PastedLine, quoted_after, word};
 use crate::model::{Log, LogSource, Str, kinds};
 
 /// A log whose pod is settled once all objects are known.
@@ -38,7 +39,7 @@ pub fn source(command: &Command) -> LogSource {
     LogSource { namespace, pod, container, previous: command.previous }
 }
 
-pub fn parts(lines: &[Line], mut source: LogSource) -> Vec<LogPart> {
+pub fn parts(lines: &[PastedLine], mut source: LogSource) -> Vec<LogPart> {
     let mut start = 0;
     for line in lines {
         // Some wrappers put this before whatever kubectl writes to stderr.
@@ -62,7 +63,7 @@ pub fn parts(lines: &[Line], mut source: LogSource) -> Vec<LogPart> {
 }
 
 /// The parts of the log that starts at the line `start`, which is below anything that kubectl itself says.
-pub fn by_container(lines: &[Line], start: usize, source: &LogSource) -> Vec<LogPart> {
+pub fn by_container(lines: &[PastedLine], start: usize, source: &LogSource) -> Vec<LogPart> {
     let end = lines.iter().rposition(|line| !line.is_blank()).map_or(0, |last| last + 1).max(start);
     let mut parts: Vec<LogPart> = Vec::new();
     for (index, line) in lines.iter().enumerate().take(end).skip(start) {

@@ -1,4 +1,5 @@
-//! Logs that come with no command and no path to say whose they are.
+//! A log may come with no command and no path to say whose it is. This recognises such a file, and finds its pod or its
+//! node by its name.
 
 use itertools::Itertools;
 

@@ -1,4 +1,4 @@
-//! A copy of a paste that is safe to send, and still reads as the same paste.
+//! This makes a copy of a paste that is safe to send, and that still reads as the same paste.
 //!
 //! Objects are masked as their YAML would be, and each value that changes is replaced where it stands. Logs are masked
 //! line by line. So is the output of other programs. Prose and settings become blank lines.
@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 use regex::Captures;
 use serde_json::Value;
 
-use super::line::Line;
+use super::line::PastedLine;
 use super::transcript::{self, LineKind, Transcript};
-use super::view::View;
+use super::view::ObjectView;
 use super::wrap::Chunks;
 use crate::input::cut::{Cut, Cutter};
 use crate::input::{Limits, yaml};
@@ -86,7 +86,7 @@ pub fn masked(path: &str, text: &str, limits: &Limits, tally: &mut Tally) -> Mas
 }
 
 /// The line with this number, and those after it.
-fn from<'l, 'a>(lines: &'l [Line<'a>], number: u32) -> &'l [Line<'a>] {
+fn from<'l, 'a>(lines: &'l [PastedLine<'a>], number: u32) -> &'l [PastedLine<'a>] {
     &lines[lines.partition_point(|line| line.number < number)..]
 }
 
@@ -102,7 +102,7 @@ fn without_typed_values(command: &str, tally: &mut Tally) -> String {
     typed.replace_all(command, hide).into()
 }
 
-fn replace_changed(shown: &Shown, masked: &Value, lines: &[Line], done: &mut BTreeMap<u32, String>) {
+fn replace_changed(shown: &Shown, masked: &Value, lines: &[PastedLine], done: &mut BTreeMap<u32, String>) {
     let Proof::Line(proof) = &shown.proof else { return };
     let own = from(lines, proof.number);
     done.entry(proof.number).or_insert_with(|| own[0].plain(0));
@@ -124,7 +124,7 @@ fn replace_changed(shown: &Shown, masked: &Value, lines: &[Line], done: &mut BTr
 }
 
 /// Replaces a value, line for line, in the lines that start where it does.
-fn replace(old: &str, new: &str, lines: &[Line], done: &mut BTreeMap<u32, String>) {
+fn replace(old: &str, new: &str, lines: &[PastedLine], done: &mut BTreeMap<u32, String>) {
     let (mut lines, mut new) = (lines.iter(), new.lines());
     for piece in old.lines().map(str::trim) {
         let new = new.next().unwrap_or_default().trim();
@@ -139,7 +139,7 @@ fn replace(old: &str, new: &str, lines: &[Line], done: &mut BTreeMap<u32, String
 }
 
 /// kubectl prints a service account's token in full, and it may have been wrapped.
-fn hide_tokens(view: &View, lines: &[Line], done: &mut BTreeMap<u32, String>, tally: &mut Tally) {
+fn hide_tokens(view: &ObjectView, lines: &[PastedLine], done: &mut BTreeMap<u32, String>, tally: &mut Tally) {
     let token = view.body.get("data.token").filter(|_| view.kind == "Secret").map(|token| &token.proof);
     let Some(Proof::Line(token)) = token else { return };
     let own = from(lines, token.number);

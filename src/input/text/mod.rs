@@ -1,4 +1,5 @@
-//! What people paste: `kubectl describe`, `kubectl get` tables, logs and `systemctl status`, with prompts and prose.
+//! This reads what people paste: `kubectl describe`, `kubectl get` tables, logs and `systemctl status`, with prompts
+//! and prose around them.
 //!
 //! Each row and each description becomes a view: the object in the shape of the API's JSON, with the line of every
 //! field and the set of fields that it shows. Once all files are read, the views of an object are merged and read into

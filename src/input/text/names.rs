@@ -1,4 +1,4 @@
-//! What the name of an object tells of its owner, since controllers name what they make after themselves.
+//! Controllers name what they make after themselves, so a name tells an object's owner where a table shows none.
 
 /// The letters of generated names, from apimachinery's pkg/util/rand: no vowels, and no 0, 1 or 3.
 fn is_generated(text: &str) -> bool {

@@ -1,4 +1,5 @@
-//! What a program printed, and what the text around it tells of the program and of its subject.
+//! Any output that is no object and no log is kept as it is. Its command and the sentence above it tell which program
+//! printed it, and about what.
 
 use super::command::Command;
 use super::line::is_name;

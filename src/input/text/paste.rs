@@ -1,4 +1,5 @@
-//! What pasted text shows, before its views are merged.
+//! A `Paste` collects what pasted files show. It is held until all files are read, because one file can explain
+//! another.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +8,7 @@ use jiff::Timestamp;
 use super::listed::Listed;
 use super::log::PastedLog;
 use super::output::PastedOutput;
-use super::view::{PackedView, SeenAs, View};
+use super::view::{ObjectView, PackedView, SeenAs};
 use crate::model::series::Series;
 use crate::model::{Gap, Known, Origin, Packed, Proof, Str, Unit};
 
@@ -74,6 +75,7 @@ impl Paste {
         let body = Proof::Field(origin, Str::default()).of(body);
         let (namespace, name) = (body.text("metadata.namespace").into(), body.text("metadata.name").into());
         let (seen_as, known) = (SeenAs::Whole, Known::default());
-        self.views.push(View { kind: kind.into(), namespace, name, seen_as, origin, body, known, date: None }.pack());
+        self.views
+            .push(ObjectView { kind: kind.into(), namespace, name, seen_as, origin, body, known, date: None }.pack());
     }
 }

@@ -1,9 +1,9 @@
-//! Telling a command line from output and from prose, whatever the prompt.
+//! This tells a command line from output and from prose. Prompts have every shape, and people often leave them out.
 
 use itertools::Itertools;
 
 use super::command::{Command, TOOLS, is_kubectl};
-use super::line::{Line, word};
+use super::line::{PastedLine, word};
 use super::speech;
 use crate::mask::pattern;
 use crate::model::kinds;
@@ -22,7 +22,7 @@ const DISTRIBUTIONS: &[&str] = &["k3s", "k0s", "microk8s", "minikube", "rancher"
 
 /// The command that starts at the first line, and how many lines it has.
 /// `margin` is the indent of the output above: a bare command that is deeper is a part of that output.
-pub fn command(lines: &[Line], margin: usize) -> Option<(Command, usize)> {
+pub fn command(lines: &[PastedLine], margin: usize) -> Option<(Command, usize)> {
     let is_indented = lines[0].indent > margin && !lines[0].text.contains('\u{e0b0}');
     let length =
         lines.iter().take(LONGEST_COMMAND).position(|line| !line.text.ends_with('\\')).map_or(1, |last| last + 1);

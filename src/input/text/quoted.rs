@@ -1,4 +1,5 @@
-//! Events that somebody quoted in a sentence, or copied without their columns.
+//! An event that somebody quoted in a sentence, or copied without its columns, is made into an event again, so that the
+//! rules on events see it.
 
 use std::sync::LazyLock;
 
@@ -6,8 +7,8 @@ use regex::Regex;
 
 use super::command::Command;
 use super::describe;
-use super::line::Line;
-use super::view::View;
+use super::line::PastedLine;
+use super::view::ObjectView;
 use crate::mask::pattern;
 
 /// Messages that only one event has: its reason, its source, and how the message starts.
@@ -27,17 +28,17 @@ pub struct Quote {
     pub number: u32,
     pub row: String,
     /// The event, and the object that it is about.
-    pub views: Vec<View>,
+    pub views: Vec<ObjectView>,
 }
 
-pub fn read(line: &Line, command: &Command) -> Option<Quote> {
+pub fn read(line: &PastedLine, command: &Command) -> Option<Quote> {
     let row = row(&line.text)?;
     let command = Command { namespace: command.namespace.clone(), ..Command::default() };
-    let views = describe::read(&[Line { text: row.clone().into(), indent: 0, ..*line }], &command, None);
+    let views = describe::read(&[PastedLine { text: row.clone().into(), indent: 0, ..*line }], &command, None);
     (!views.is_empty()).then_some(Quote { number: line.number, row, views })
 }
 
-pub fn is_in(line: &Line) -> bool {
+pub fn is_in(line: &PastedLine) -> bool {
     row(&line.text).is_some()
 }
 

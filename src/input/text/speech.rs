@@ -1,4 +1,4 @@
-//! Telling what a program printed from what a person wrote, one line at a time.
+//! This tells what a program printed from what a person wrote, one line at a time. Only the first is evidence.
 //!
 //! Both can speak of failure. A program's line has a time, a level or the punctuation of a wrapped error. A person's has
 //! "I" or "we", or leads up to a quotation.

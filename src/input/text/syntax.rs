@@ -1,4 +1,5 @@
-//! The short forms in which kubectl prints labels, selectors, ports and addresses.
+//! kubectl prints labels, selectors, ports and addresses in short forms. These functions turn them back into the API's
+//! fields.
 
 use serde_json::{Map, Value, json};
 

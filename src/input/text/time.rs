@@ -1,4 +1,4 @@
-//! Times and ages as kubectl, `date` and systemd print them.
+//! This reads times and ages as kubectl, `date` and systemd print them.
 
 use jiff::tz::{Offset, TimeZone};
 use jiff::{SignedDuration, Timestamp};

@@ -1,8 +1,9 @@
-//! `systemctl status` of the services that make a node.
+//! This reads `systemctl status` for the services that make a node, since a stopped kubelet shows nowhere else in a
+//! paste.
 
 use jiff::tz::Offset;
 
-use super::line::{Line, word};
+use super::line::{PastedLine, word};
 use super::{journal, time};
 use crate::model::{Text, Unit};
 
@@ -11,7 +12,7 @@ const OF_A_NODE: [&str; 11] =
     ["kube", "containerd", "crio", "cri-o", "docker", "etcd", "k3s", "rke2", "k0s", "microk8s", "flannel"];
 
 /// The unit that a line such as `● kubelet.service - Kubelet` introduces, without `.service`.
-pub fn name<'a>(lines: &'a [Line]) -> Option<&'a str> {
+pub fn name<'a>(lines: &'a [PastedLine]) -> Option<&'a str> {
     let text = lines[0].text.trim_start_matches(['●', '○', '×', '↻', '*', '?', 'x', ' ']);
     let name = word(text).0.strip_suffix(".service")?;
     let is_status = lines[1..].iter().find(|line| !line.is_blank()).is_some_and(|next| next.key() == "Loaded");
@@ -19,24 +20,24 @@ pub fn name<'a>(lines: &'a [Line]) -> Option<&'a str> {
 }
 
 /// Its lines up to the journal's.
-pub fn length(lines: &[Line]) -> usize {
+pub fn length(lines: &[PastedLine]) -> usize {
     let fields = lines.iter().take(20).position(|line| line.key() == "Active").unwrap_or(0);
-    let is_own = |line: &&Line| !line.is_blank() && !line.is_fence() && journal_host(line).is_none();
+    let is_own = |line: &&PastedLine| !line.is_blank() && !line.is_fence() && journal_host(line).is_none();
     (fields + lines[fields..].iter().take_while(is_own).count()).max(1)
 }
 
 /// How many of the lines below a status are its journal's.
-pub fn journal_length(lines: &[Line]) -> usize {
+pub fn journal_length(lines: &[PastedLine]) -> usize {
     let own = lines.iter().take_while(|line| line.is_blank() || journal_host(line).is_some()).count();
     lines[..own].iter().rposition(|line| !line.is_blank()).map_or(0, |last| last + 1)
 }
 
-fn journal_host<'a>(line: &'a Line) -> Option<&'a str> {
+fn journal_host<'a>(line: &'a PastedLine) -> Option<&'a str> {
     journal::read(&line.text).map(|speaker| speaker.host)
 }
 
 /// `host` is where the command ran, as far as its line tells.
-pub fn read(lines: &[Line], text: Text, host: &str, offset: Option<Offset>) -> Option<Unit> {
+pub fn read(lines: &[PastedLine], text: Text, host: &str, offset: Option<Offset>) -> Option<Unit> {
     let name = name(lines).filter(|name| OF_A_NODE.iter().any(|part| name.contains(part)))?;
     let line = lines.iter().find(|line| line.key() == "Active")?;
     if lines.iter().any(|line| line.key() == "Loaded" && line.pair().1.starts_with("not-found")) {

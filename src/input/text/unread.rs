@@ -1,11 +1,12 @@
-//! Saying so when lines that look like evidence were taken for prose.
+//! When a line looks like evidence and was taken for prose, a gap says so. Otherwise the user would believe that it was
+//! read.
 
 use super::describe;
-use super::line::Line;
+use super::line::PastedLine;
 use crate::model::Gap;
 
 /// A warning event, or the state of a container.
-pub fn looks_like_evidence(line: &Line) -> bool {
+pub fn looks_like_evidence(line: &PastedLine) -> bool {
     let text = &*line.text;
     matches!(line.key(), "Last State" | "Exit Code")
         || text.match_indices("Warning ").take(3).any(|(at, _)| describe::is_event_row(&text[at..]))

@@ -1,8 +1,9 @@
-//! What one table row or one `describe` shows of one object, and laying one such view over another.
+//! A view is what one table row or one description shows of one object. Each shows only some fields, so the views of an
+//! object are laid over each other.
 
 use jiff::Timestamp;
 
-use super::line::Line;
+use super::line::PastedLine;
 use crate::model::{Content, Known, Origin, Packed, Proof, Shown, Str};
 
 /// Where a described Deployment keeps the name of its newest ReplicaSet until the views are merged.
@@ -27,7 +28,7 @@ pub enum SeenAs {
 }
 
 #[derive(Debug, Clone)]
-pub struct View<Body = Shown> {
+pub struct ObjectView<Body = Shown> {
     pub kind: Str,
     /// Empty until it is known, and for a kind that has none.
     pub namespace: Str,
@@ -41,29 +42,29 @@ pub struct View<Body = Shown> {
 }
 
 /// The form in which views are kept. Only those that are being read or changed are open.
-pub type PackedView = View<Packed>;
+pub type PackedView = ObjectView<Packed>;
 
 impl PackedView {
-    pub fn open(&self) -> View {
+    pub fn open(&self) -> ObjectView {
         let (kind, namespace, name) = (self.kind.clone(), self.namespace.clone(), self.name.clone());
         let (body, known) = (self.body.unpack(), self.known.clone());
-        View { kind, namespace, name, seen_as: self.seen_as, origin: self.origin, body, known, date: self.date }
+        ObjectView { kind, namespace, name, seen_as: self.seen_as, origin: self.origin, body, known, date: self.date }
     }
 
-    pub fn edit(&mut self, change: impl FnOnce(&mut View)) {
+    pub fn edit(&mut self, change: impl FnOnce(&mut ObjectView)) {
         let mut view = self.open();
         change(&mut view);
         *self = view.pack();
     }
 }
 
-impl View {
+impl ObjectView {
     pub fn pack(self) -> PackedView {
         let Self { kind, namespace, name, seen_as, origin, body, known, date } = self;
-        View { kind, namespace, name, seen_as, origin, body: Packed::of(&body), known: known.shared(), date }
+        ObjectView { kind, namespace, name, seen_as, origin, body: Packed::of(&body), known: known.shared(), date }
     }
 
-    pub fn new(seen_as: SeenAs, kind: &str, namespace: &str, name: &str, line: &Line) -> Self {
+    pub fn new(seen_as: SeenAs, kind: &str, namespace: &str, name: &str, line: &PastedLine) -> Self {
         let (body, known) = (line.proof().map(), Known::only(IDENTITY));
         let (kind, namespace, name) = (kind.into(), namespace.into(), name.into());
         Self { kind, namespace, name, seen_as, origin: line.origin(), body, known, date: None }
@@ -169,7 +170,7 @@ fn is_same_item(ours: &Shown, theirs: &Shown) -> bool {
 }
 
 /// Marks a StorageClass as the default one, or as not.
-pub fn set_default_class(view: &mut View, proof: &Proof, is_default: bool) {
+pub fn set_default_class(view: &mut ObjectView, proof: &Proof, is_default: bool) {
     const ANNOTATION: &str = "storageclass.kubernetes.io/is-default-class";
     if is_default {
         let mut annotations = view.body.remove("metadata.annotations").unwrap_or_else(|| proof.map());

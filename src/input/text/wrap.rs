@@ -1,11 +1,11 @@
-//! Joining the lines that a terminal or a mail program broke.
+//! This joins the lines that a terminal or a mail program broke, since a broken row or message cannot be read.
 //!
 //! A terminal breaks at its last column, even inside a word. Mail breaks between words, before column 80. Neither leaves
 //! a mark, so a break counts only where several lines of a block end at the same edge and go on below.
 
 use std::ops::RangeInclusive;
 
-use super::line::{Line, Splitter};
+use super::line::{PastedLine, Splitter};
 use super::speech;
 use crate::mask::pattern;
 use crate::model::FileId;
@@ -35,7 +35,7 @@ impl<'a> Chunks<'a> {
 }
 
 impl<'a> Iterator for Chunks<'a> {
-    type Item = Vec<Line<'a>>;
+    type Item = Vec<PastedLine<'a>>;
 
     fn next(&mut self) -> Option<Self::Item> {
         let mut lines: Vec<_> = self.splitter.by_ref().take(CHUNK).collect();
@@ -50,7 +50,7 @@ impl<'a> Iterator for Chunks<'a> {
 }
 
 /// A joined line has the number of its first part, and all its parts as `raw`.
-fn join<'a>(lines: &mut Vec<Line<'a>>, text: &'a str) {
+fn join<'a>(lines: &mut Vec<PastedLine<'a>>, text: &'a str) {
     let mut start = 0;
     let mut breaks = Vec::new();
     for block in lines.chunk_by(|a, b| a.is_code == b.is_code && !a.is_fence()) {
@@ -71,7 +71,7 @@ fn join<'a>(lines: &mut Vec<Line<'a>>, text: &'a str) {
 }
 
 /// The index of each line that goes on from the one above it, and how many blanks stand between them.
-fn breaks_in(block: &[Line]) -> Vec<(usize, usize)> {
+fn breaks_in(block: &[PastedLine]) -> Vec<(usize, usize)> {
     // A sentence is as long as its writer liked, and mail leaves a long word whole.
     let mut edge = NARROWEST - 1;
     for line in block {
@@ -86,9 +86,9 @@ fn breaks_in(block: &[Line]) -> Vec<(usize, usize)> {
     if at_last_column.is_empty() && MAIL_WIDTHS.contains(&edge) { by_mail(block, edge) } else { at_last_column }
 }
 
-fn by_terminal(block: &[Line], edge: usize) -> Vec<(usize, usize)> {
+fn by_terminal(block: &[PastedLine], edge: usize) -> Vec<(usize, usize)> {
     // Copying may drop the blank in a line's last column, and an edit may shift the rest by a letter or two.
-    let is_full = |line: &Line| line.raw.len() + 2 >= edge && (edge - 2..=edge).contains(&width(line));
+    let is_full = |line: &PastedLine| line.raw.len() + 2 >= edge && (edge - 2..=edge).contains(&width(line));
     let full: Vec<usize> = (1..block.len()).filter(|&index| is_full(&block[index - 1])).collect();
     let is_cut = |&index: &usize| trailing_blanks(&block[index - 1]) < 12 && goes_on(&block[index - 1], &block[index]);
     let cut: Vec<usize> = full.iter().copied().filter(is_cut).collect();
@@ -108,7 +108,7 @@ fn by_terminal(block: &[Line], edge: usize) -> Vec<(usize, usize)> {
     cut.iter().map(|&index| (index, blanks(index))).collect()
 }
 
-fn by_mail(block: &[Line], edge: usize) -> Vec<(usize, usize)> {
+fn by_mail(block: &[PastedLine], edge: usize) -> Vec<(usize, usize)> {
     let is_cut = |&index: &usize| {
         let (line, next) = (&block[index - 1], &block[index]);
         let gap = if speech::has_columns(&line.text) && next.text.contains("  ") { 8 } else { 1 };
@@ -135,7 +135,7 @@ fn by_mail(block: &[Line], edge: usize) -> Vec<(usize, usize)> {
 }
 
 /// Whether a line can be the rest of the one above it, as it starts nothing of its own.
-fn goes_on(line: &Line, next: &Line) -> bool {
+fn goes_on(line: &PastedLine, next: &PastedLine) -> bool {
     let starts_something = pattern!(
         r"(?-u)^(?:[$#%*-] |\[[a-z/-]+\] |[\w.-]+@[\w.-]+[: ]|kubectl |NAME(?:SPACE)? |(?:[\w<>.-]+ +){0,2}(?:Normal|Warning) +[A-Z]|at [\w.$]+\(",
         r#"|File "|Traceback |panic: |(?:Error|error|Caused by): |[A-Z][\w -]{0,30}:(?:$|  ))"#,
@@ -166,10 +166,10 @@ fn is_next_row(upper: &str, lower: &str) -> bool {
     }
 }
 
-fn width(line: &Line) -> usize {
+fn width(line: &PastedLine) -> usize {
     line.raw.trim_end_matches(['\r', '\n']).chars().count()
 }
 
-fn trailing_blanks(line: &Line) -> usize {
+fn trailing_blanks(line: &PastedLine) -> usize {
     line.raw.trim_end_matches(['\r', '\n']).bytes().rev().take_while(|byte| *byte == b' ').count()
 }

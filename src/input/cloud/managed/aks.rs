@@ -1,10 +1,10 @@
-//! AKS's clusters, node pools and operations, Azure's activity log, and the use of its quotas.
+//! This reads AKS's clusters, node pools and operations, Azure's activity log, and the use of its quotas.
 
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::command::{Command, asked_of};
-use super::field::Field;
+use super::command::{CloudCommand, asked_of};
+use super::field::CloudField;
 use crate::mask::pattern;
 use crate::model::cloud::managed::*;
 use crate::model::cloud::{CloudError, CloudOperation, CloudPath, Status, aks_pool_in};
@@ -12,7 +12,7 @@ use crate::model::cloud::{CloudError, CloudOperation, CloudPath, Status, aks_poo
 /// Codes that only say that their details failed.
 const WRAPPERS: [&str; 3] = ["ResourceOperationFailure", "DeploymentFailed", "ResourceDeploymentFailure"];
 
-pub fn read(it: &Field, command: Option<&Command>, found: &mut Managed) {
+pub fn read(it: &CloudField, command: Option<&CloudCommand>, found: &mut Managed) {
     let asked = asked_of(command, Provider::Aks);
     // az prints a resource's properties beside its id, and the REST API below `properties`.
     let is_nested = !it.value["properties"]["provisioningState"].is_null();
@@ -57,7 +57,7 @@ pub fn from_id(id: &str) -> Option<Target> {
 }
 
 /// None for a resource of another Azure service.
-fn described(it: &Field, properties: &Field, asked: Option<&Target>) -> Option<Target> {
+fn described(it: &CloudField, properties: &CloudField, asked: Option<&Target>) -> Option<Target> {
     if it.text("id").starts_with("/subscriptions/") && !it.text("id").to_lowercase().contains("/managedclusters/") {
         return None;
     }
@@ -80,7 +80,7 @@ fn described(it: &Field, properties: &Field, asked: Option<&Target>) -> Option<T
     from_id(it.text("id")).or_else(by_fields)
 }
 
-fn resource(it: &Field, properties: &Field, target: Target) -> ManagedResource {
+fn resource(it: &CloudField, properties: &CloudField, target: Target) -> ManagedResource {
     let (state, power) = (properties.text("provisioningState"), properties.get("powerState"));
     let health = match state {
         "Succeeded" if power.text("code") == "Stopped" => Health::Stopped,
@@ -120,7 +120,7 @@ fn resource(it: &Field, properties: &Field, target: Target) -> ManagedResource {
 }
 
 /// Azure nests errors. Each innermost one is kept, with whatever those around it add.
-pub fn errors(it: &Field) -> Vec<CloudError> {
+pub fn errors(it: &CloudField) -> Vec<CloudError> {
     if it.value["error"].is_object() {
         return errors(&it.get("error"));
     }
@@ -137,14 +137,14 @@ pub fn errors(it: &Field) -> Vec<CloudError> {
 }
 
 /// The failure that some saved errors tell of. None unless their command or their words show that it is of AKS.
-pub fn saved_failure(errors: Vec<CloudError>, command: Option<&Command>) -> Option<ManagedOperation> {
+pub fn saved_failure(errors: Vec<CloudError>, command: Option<&CloudCommand>) -> Option<ManagedOperation> {
     let first = errors.first()?;
     let command = match command {
         Some(command) if command.target.provider != Provider::Aks => return None,
         Some(command) if command.action.is_some() => command.clone(),
         // The command only reads, and was turned down itself.
         Some(_) if first.code.contains("Auth") || first.code.contains("NotFound") => return None,
-        _ => Command { target: target_in(&first.message)?, action: None, version: String::new() },
+        _ => CloudCommand { target: target_in(&first.message)?, action: None, version: String::new() },
     };
     Some(command.failed(is_refusal(&first.code), errors))
 }
@@ -173,7 +173,7 @@ fn status(word: &str) -> Status {
 }
 
 /// One event of the activity log, as az prints it or as it is exported. `settle` joins those of one operation.
-fn event(it: &Field) -> Option<ManagedOperation> {
+fn event(it: &CloudField) -> Option<ManagedOperation> {
     let word = |key: &str| it.value[key]["value"].as_str().unwrap_or(it.text(key));
     let (name, id) = (word("operationName").to_lowercase(), it.text("resourceId"));
     let (target, verb) = match name.strip_prefix("microsoft.compute/virtualmachinescalesets/") {
@@ -221,7 +221,7 @@ fn event(it: &Field) -> Option<ManagedOperation> {
     Some(ManagedOperation { is_refused, ..ManagedOperation::new(target, action, run) })
 }
 
-fn logged_errors(properties: &Field) -> Vec<CloudError> {
+fn logged_errors(properties: &CloudField) -> Vec<CloudError> {
     let (field, text) = (properties.get("statusMessage"), properties.text("statusMessage"));
     match serde_json::from_str::<Value>(text) {
         _ if text.is_empty() => errors(&field),
@@ -231,7 +231,7 @@ fn logged_errors(properties: &Field) -> Vec<CloudError> {
 }
 
 /// As `az aks operation show-latest` prints it.
-fn operation(it: &Field, asked: Option<&Target>) -> Option<ManagedOperation> {
+fn operation(it: &CloudField, asked: Option<&Target>) -> Option<ManagedOperation> {
     let run = CloudOperation {
         id: it.text("name").into(),
         status: status(it.text("status")),
@@ -245,7 +245,7 @@ fn operation(it: &Field, asked: Option<&Target>) -> Option<ManagedOperation> {
     Some(ManagedOperation::new(from_id(it.text("id")).or_else(|| asked.cloned())?, Action::Update, run))
 }
 
-fn usage(it: &Field) -> Option<Allowance> {
+fn usage(it: &CloudField) -> Option<Allowance> {
     let number = |key| it.first(&[key]).parse::<i64>().ok();
     let (used, limit, name) = (number("currentValue")?, number("limit")?, it.get("name"));
     let name = match name.value["value"].as_str()? {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::command::Command;
+use super::command::CloudCommand;
 use crate::mask::pattern;
 use crate::model::Snapshot;
 use crate::model::cloud::CloudPath;
@@ -30,7 +30,7 @@ fn in_text(text: &str) -> impl Iterator<Item = CloudPath> {
         .find_iter(text);
     let contexts = pattern!(r"(?-u)@([\w-]+)\.([a-z0-9-]+)\.eksctl\.io").captures_iter(text);
     let of_eksctl = pattern!(r"(?-u)\beksctl [ -~]*?--cluster[ =]([a-zA-Z0-9][\w-]*)").captures_iter(text);
-    let of_aws = pattern!(r"(?-u)\baws [ -~]+").find_iter(text).filter_map(|typed| Command::parse(typed.as_str()));
+    let of_aws = pattern!(r"(?-u)\baws [ -~]+").find_iter(text).filter_map(|typed| CloudCommand::parse(typed.as_str()));
     (arns.filter_map(|arn| CloudPath::from_arn(arn.as_str())))
         .chain(contexts.map(move |found| path(&found[1], &found[2])))
         .chain(of_eksctl.map(move |found| path(&found[1], "")))

@@ -1,4 +1,5 @@
-//! What an `aws` or `az` command line is about, and what it asks for.
+//! An `aws` or `az` command line tells which resource its output is about, and what was asked of it. The output often
+//! does not.
 
 use itertools::Itertools;
 
@@ -7,14 +8,14 @@ use crate::model::cloud::managed::{Action, ManagedOperation, Provider, ResourceK
 use crate::model::cloud::{CloudError, CloudOperation, CloudPath, Status};
 
 #[derive(Clone)]
-pub struct Command {
+pub struct CloudCommand {
     pub target: Target,
     /// None for a command that only reads.
     pub action: Option<Action>,
     pub version: String,
 }
 
-impl Command {
+impl CloudCommand {
     /// Finds one after a prompt, or in a sentence.
     pub fn parse(line: &str) -> Option<Self> {
         let found = pattern!(r"(?-u:\b)(?:aws(?: +--[a-z-]+[ =][!-~]+)* +eks|az +aks) +[a-z][^`|;]*").find(line)?;
@@ -73,7 +74,7 @@ impl Command {
 }
 
 /// The target of the command above a record, if that is of this cloud.
-pub fn asked_of(command: Option<&Command>, provider: Provider) -> Option<&Target> {
+pub fn asked_of(command: Option<&CloudCommand>, provider: Provider) -> Option<&Target> {
     command.map(|command| &command.target).filter(|target| target.provider == provider)
 }
 

@@ -1,7 +1,7 @@
-//! EKS's descriptions and insights, Auto Scaling's activities, and the free addresses of subnets.
+//! This reads EKS's descriptions and insights, Auto Scaling's activities, and the free addresses of subnets.
 
-use super::command::{Command, asked_of};
-use super::field::Field;
+use super::command::{CloudCommand, asked_of};
+use super::field::CloudField;
 use super::trail;
 use super::update::{NAMED_BY, error, is_update, named, update};
 use crate::model::cloud::managed::*;
@@ -28,11 +28,11 @@ const ENVELOPES: &[&str] = &[
     "errors",
 ];
 
-pub fn read(document: &Field, command: Option<&Command>, found: &mut Managed) {
+pub fn read(document: &CloudField, command: Option<&CloudCommand>, found: &mut Managed) {
     visit(document, asked_of(command, Provider::Eks), found)
 }
 
-fn visit(it: &Field, asked: Option<&Target>, found: &mut Managed) {
+fn visit(it: &CloudField, asked: Option<&Target>, found: &mut Managed) {
     let has_issues = it.value["health"]["issues"].is_array();
     if it.value.is_array() {
         it.items().iter().for_each(|item| visit(item, asked, found));
@@ -70,7 +70,7 @@ fn visit(it: &Field, asked: Option<&Target>, found: &mut Managed) {
 }
 
 /// None unless it is a description, or the part of one that `--query` picked.
-fn described(it: &Field, asked: Option<&Target>) -> Option<Target> {
+fn described(it: &CloudField, asked: Option<&Target>) -> Option<Target> {
     let is_named = NAMED_BY.iter().any(|(_, name, _)| it.has(name));
     let has_issues = it.value["health"]["issues"].is_array();
     let is_cluster = CloudPath::from_arn(it.text("arn")).is_some()
@@ -84,7 +84,7 @@ fn described(it: &Field, asked: Option<&Target>) -> Option<Target> {
     Some(Target { path: target.path.or(&within.map(|it| it.path).unwrap_or_default()), ..target })
 }
 
-fn resource(it: &Field, target: Target) -> ManagedResource {
+fn resource(it: &CloudField, target: Target) -> ManagedResource {
     let issues: Vec<_> = it.get("health").get("issues").items().iter().map(|it| error(it, "code", "message")).collect();
     let health = match it.text("status") {
         state if state.ends_with("FAILED") => Health::Failed,
@@ -112,11 +112,11 @@ fn resource(it: &Field, target: Target) -> ManagedResource {
     ManagedResource { target, state: it.text("status").into(), health, issues, changed, settings, evidence }
 }
 
-fn insight(it: &Field, asked: Option<&Target>) -> Insight {
+fn insight(it: &CloudField, asked: Option<&Target>) -> Insight {
     let (status, summary) = (it.get("insightStatus"), it.get("categorySpecificSummary"));
     let failing = it.get("resources").items().into_iter();
     let failing = failing.filter(|it| it.get("insightStatus").text("status") != "PASSING");
-    let deprecation = |it: &Field| Deprecation {
+    let deprecation = |it: &CloudField| Deprecation {
         api: it.text("usage").into(),
         replacement: it.text("replacedWith").into(),
         callers: it.get("clientStats").items().iter().map(|client| client.text("userAgent").into()).collect(),
@@ -138,7 +138,7 @@ fn insight(it: &Field, asked: Option<&Target>) -> Insight {
 }
 
 /// None for what neither starts nor ends an instance.
-fn activity(it: &Field) -> Option<ManagedOperation> {
+fn activity(it: &CloudField) -> Option<ManagedOperation> {
     let (description, message) = (it.text("Description"), it.text("StatusMessage"));
     let status = match it.text("StatusCode") {
         "Successful" => Status::Succeeded,

@@ -1,4 +1,5 @@
-//! A value inside a document, which can be cited whether the document was a record or some lines of a ticket.
+//! A document may be a record or some lines of a ticket. A `CloudField` is a value inside it, which can be cited in
+//! either case.
 
 use jiff::Timestamp;
 use serde_json::Value;
@@ -37,28 +38,28 @@ impl<'a> SavedLine<'a> {
 }
 
 #[derive(Clone, Copy)]
-enum Source<'a> {
+enum FieldSource<'a> {
     Record(&'a Record),
     /// Never empty.
     Lines(&'a [SavedLine<'a>]),
 }
 
 #[derive(Clone)]
-pub struct Field<'a> {
-    source: Source<'a>,
+pub struct CloudField<'a> {
+    source: FieldSource<'a>,
     path: String,
     /// It is inside JSON that a string holds, so the path ends at that string.
     is_embedded: bool,
     pub value: &'a Value,
 }
 
-impl<'a> Field<'a> {
+impl<'a> CloudField<'a> {
     pub fn of_record(record: &'a Record) -> Self {
-        Self { source: Source::Record(record), path: String::new(), is_embedded: false, value: &record.value }
+        Self { source: FieldSource::Record(record), path: String::new(), is_embedded: false, value: &record.value }
     }
 
     pub fn of_lines(lines: &'a [SavedLine<'a>], value: &'a Value) -> Self {
-        Self { source: Source::Lines(lines), path: String::new(), is_embedded: false, value }
+        Self { source: FieldSource::Lines(lines), path: String::new(), is_embedded: false, value }
     }
 
     /// A value that is cited as this field is.
@@ -119,8 +120,8 @@ impl<'a> Field<'a> {
 
     pub fn cite(&self, key: &str) -> Evidence {
         let lines = match self.source {
-            Source::Record(record) => return record.cite(self.get(key).path),
-            Source::Lines(lines) => lines,
+            FieldSource::Record(record) => return record.cite(self.get(key).path),
+            FieldSource::Lines(lines) => lines,
         };
         // Long values are escaped or folded, so only their start is looked for.
         let value = self.first(&[key]);

@@ -1,5 +1,5 @@
-//! Making one account of a snapshot's EKS and AKS records: what each is about, which tell of the same operation, and
-//! which belong to another cluster.
+//! This makes one account of a snapshot's EKS and AKS records. It works out what each is about, which tell of the same
+//! operation, and which belong to another cluster.
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;

@@ -1,4 +1,5 @@
-//! Commands, errors, documents and tables in saved terminal output and in tickets.
+//! This finds the commands, errors, documents and tables of `aws`, `az` and Terraform in saved terminal output and in
+//! tickets.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,8 +7,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde_json::{Map, Value};
 
-use super::command::{Command, asked_of, eks_call};
-use super::field::{Field, SavedLine};
+use super::command::{CloudCommand, asked_of, eks_call};
+use super::field::{CloudField, SavedLine};
 use super::{aks, eks};
 use crate::input::{Limits, yaml};
 use crate::mask::pattern;
@@ -21,7 +22,7 @@ const LONGEST: usize = 40;
 const STRETCH: usize = 50_000;
 
 /// Reads the texts of one file. Gives the line of each command, with None for one of another program.
-pub fn read(texts: &[Arc<Text>], found: &mut Managed) -> Vec<(u32, Option<Command>)> {
+pub fn read(texts: &[Arc<Text>], found: &mut Managed) -> Vec<(u32, Option<CloudCommand>)> {
     let sign = pattern!(
         r"(?i-u)\b(?:aws|az|eks|aks)\b|node ?group|agent ?pool|managedClusters|resourceIds|AutoScalingGroupName|provisioningState|insightStatus|addonName|AddonUpdate|VersionUpdate"
     );
@@ -33,7 +34,7 @@ pub fn read(texts: &[Arc<Text>], found: &mut Managed) -> Vec<(u32, Option<Comman
     commands
 }
 
-fn read_lines(lines: &[SavedLine], file: FileId, commands: &mut Vec<(u32, Option<Command>)>, found: &mut Managed) {
+fn read_lines(lines: &[SavedLine], file: FileId, commands: &mut Vec<(u32, Option<CloudCommand>)>, found: &mut Managed) {
     let (joined, mut at) = (Joined::new(lines), 0);
     while at < lines.len() {
         let (rest, before) = (&lines[at..], found.count());
@@ -42,7 +43,7 @@ fn read_lines(lines: &[SavedLine], file: FileId, commands: &mut Vec<(u32, Option
             .json(at)
             .or_else(|| yaml(rest, asked))
             .map(|(value, length)| {
-                document(&Field::of_lines(&rest[..length], &value), asked, found);
+                document(&CloudField::of_lines(&rest[..length], &value), asked, found);
                 length
             })
             .or_else(|| az_table(rest, asked, found))
@@ -54,7 +55,7 @@ fn read_lines(lines: &[SavedLine], file: FileId, commands: &mut Vec<(u32, Option
         }
         if length.is_none() {
             let typed = rest.iter().take(LONGEST).take_while_inclusive(|line| line.text.ends_with('\\'));
-            let command = Command::parse(&typed.map(|line| &line.text).join(" "));
+            let command = CloudCommand::parse(&typed.map(|line| &line.text).join(" "));
             if command.is_some() || rest[0].text.trim_start().starts_with("$ ") {
                 commands.push((rest[0].number, command));
             }
@@ -64,13 +65,13 @@ fn read_lines(lines: &[SavedLine], file: FileId, commands: &mut Vec<(u32, Option
 }
 
 /// Reads a document of either cloud, which `asked` printed.
-pub fn document(document: &Field, asked: Option<&Command>, found: &mut Managed) {
+pub fn document(document: &CloudField, asked: Option<&CloudCommand>, found: &mut Managed) {
     eks::read(document, asked, found);
     aks::read(document, asked, found);
 }
 
 /// Reads only az's errors, as those of a command that was not saved.
-pub fn read_az_errors(texts: &[Arc<Text>], assumed: &Command, found: &mut Managed) {
+pub fn read_az_errors(texts: &[Arc<Text>], assumed: &CloudCommand, found: &mut Managed) {
     for lines in stretches(texts) {
         let mut at = 0;
         while at < lines.len() {
@@ -117,7 +118,7 @@ impl Joined {
     }
 }
 
-fn yaml(lines: &[SavedLine], asked: Option<&Command>) -> Option<(Value, usize)> {
+fn yaml(lines: &[SavedLine], asked: Option<&CloudCommand>) -> Option<(Value, usize)> {
     let is_field = |line: &SavedLine| pattern!(r"(?-u)^ *(?:- )?[a-z]\w*:(?: |$)").is_match(&line.text);
     let envelope = pattern!(r"(?-u)^ *(?:update|nodegroup|addon|cluster|fargateProfile|insights?|Activities|Events):$");
     let is_of_az = asked_of(asked, Provider::Aks).is_some() && lines.len() > 1 && is_field(&lines[0]);
@@ -136,7 +137,7 @@ fn yaml(lines: &[SavedLine], asked: Option<&Command>) -> Option<(Value, usize)> 
 }
 
 /// What `az aks show`, `list` and `nodepool list` print with `-o table`. The dashes give the columns.
-fn az_table(lines: &[SavedLine], asked: Option<&Command>, found: &mut Managed) -> Option<usize> {
+fn az_table(lines: &[SavedLine], asked: Option<&CloudCommand>, found: &mut Managed) -> Option<usize> {
     let [header, dashes, rows @ ..] = lines else { return None };
     if !header.text.contains("ProvisioningState") || !dashes.text.trim_start().starts_with("--") {
         return None;
@@ -161,12 +162,12 @@ fn az_table(lines: &[SavedLine], asked: Option<&Command>, found: &mut Managed) -
     let rows = rows.iter().map(|row| (row, cells(row))).take_while(|(_, cells)| is_row(cells)).collect_vec();
     let length = rows.len() + 2;
     for (row, cells) in rows {
-        aks::read(&Field::of_lines(std::slice::from_ref(row), &cells.into()), asked, found);
+        aks::read(&CloudField::of_lines(std::slice::from_ref(row), &cells.into()), asked, found);
     }
     Some(length)
 }
 
-fn aws_error(lines: &[SavedLine], asked: Option<&Command>, found: &mut Managed) -> Option<usize> {
+fn aws_error(lines: &[SavedLine], asked: Option<&CloudCommand>, found: &mut Managed) -> Option<usize> {
     let error =
         pattern!(r"^\s*(?:aws: \[ERROR\]: )?An error occurred \((\w+)\) when calling the (\w+) operation[^:]*: (.*)");
     let [code, call, message] = error.captures(&lines[0].text)?.extract().1;
@@ -176,14 +177,14 @@ fn aws_error(lines: &[SavedLine], asked: Option<&Command>, found: &mut Managed) 
     let is_of_eks = asked.is_some()
         || kind != ResourceKind::Cluster
         || call.starts_with("UpdateCluster") && call != "UpdateCluster";
-    let bare = Command { target: Target::new(Provider::Eks, kind, ""), action, version: String::new() };
-    let command = Command { action: Some(action.filter(|_| is_of_eks)?), ..asked.cloned().unwrap_or(bare) };
+    let bare = CloudCommand { target: Target::new(Provider::Eks, kind, ""), action, version: String::new() };
+    let command = CloudCommand { action: Some(action.filter(|_| is_of_eks)?), ..asked.cloned().unwrap_or(bare) };
     found.operations.push(command.failed(true, vec![CloudError::new(code, message, lines[0].cite())]));
     Some(1)
 }
 
 /// az prints `(Code) message`, and then the same again as `Code:` and `Message:`, with any inner errors.
-fn az_error(lines: &[SavedLine], asked: Option<&Command>, found: &mut Managed) -> Option<usize> {
+fn az_error(lines: &[SavedLine], asked: Option<&CloudCommand>, found: &mut Managed) -> Option<usize> {
     let opening = pattern!(
         r"^\s*(?:ERROR: )?(?:\(([A-Z][a-zA-Z0-9_]{4,})\) (.+)|Code: ([A-Z][a-zA-Z0-9_]{4,})()$|()((?:Deployment failed\. Correlation ID|Operation failed with status): .+))"
     );
@@ -191,7 +192,7 @@ fn az_error(lines: &[SavedLine], asked: Option<&Command>, found: &mut Managed) -
     let label = pattern!(r"^\s*(?:(Code|Target): |Message: |Exception Details:\s*|\* )");
     let goes_on = |(above, line): &(&SavedLine, &SavedLine)| {
         let is_wrapped = !above.text.ends_with('.') && line.text.trim_start().starts_with(char::is_lowercase);
-        let is_next = line.number == above.number.saturating_add(1) && Command::parse(&line.text).is_none();
+        let is_next = line.number == above.number.saturating_add(1) && CloudCommand::parse(&line.text).is_none();
         label.is_match(&line.text) || is_next && (is_wrapped || line.indent() > lines[0].indent())
     };
     let length = 1 + lines.iter().take(LONGEST).tuple_windows().take_while(goes_on).count();
@@ -222,7 +223,9 @@ fn terraform_error(lines: &[SavedLine], found: &mut Managed) -> Option<usize> {
     let lines = &lines[..length];
     let (target, errors, length) = terraform_on_eks(lines).or_else(|| terraform_on_aks(lines))?;
     let is_refused = target.provider == Provider::Aks && aks::is_refusal(&errors[0].code);
-    found.operations.push(Command { target, action: Some(action), version: String::new() }.failed(is_refused, errors));
+    found
+        .operations
+        .push(CloudCommand { target, action: Some(action), version: String::new() }.failed(is_refused, errors));
     Some(length)
 }
 

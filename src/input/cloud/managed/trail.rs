@@ -1,18 +1,18 @@
-//! CloudTrail's events, which say who called EKS, and who changed something that a node group needs.
+//! This reads CloudTrail's events, which say who called EKS, and who changed something that a node group needs.
 
 use serde_json::Value;
 
 use super::command::eks_call;
-use super::field::Field;
+use super::field::CloudField;
 use super::update;
 use crate::model::cloud::managed::{Managed, ManagedOperation, Target, TrailCall};
 use crate::model::cloud::{CloudError, CloudOperation, CloudPath, Status};
 
-pub fn is_event(it: &Field) -> bool {
+pub fn is_event(it: &CloudField) -> bool {
     it.has("CloudTrailEvent") || it.has("eventName") && it.text("eventSource").ends_with(".amazonaws.com")
 }
 
-pub fn read(it: &Field, found: &mut Managed) {
+pub fn read(it: &CloudField, found: &mut Managed) {
     // `lookup-events` prints each event as a string beside a summary of it.
     match serde_json::from_str::<Value>(it.text("CloudTrailEvent")) {
         Ok(event) => {
@@ -24,7 +24,7 @@ pub fn read(it: &Field, found: &mut Managed) {
     }
 }
 
-fn read_event(event: &Field, summary: &Field, found: &mut Managed) {
+fn read_event(event: &CloudField, summary: &CloudField, found: &mut Managed) {
     let name = Some(event.text("eventName")).filter(|name| !name.is_empty()).unwrap_or(summary.text("EventName"));
     let is_read = event.value["readOnly"] == true || ["Describe", "List", "Get"].iter().any(|it| name.starts_with(it));
     let Some(time) = event.time("eventTime").or(summary.time("EventTime")).filter(|_| !is_read) else { return };
@@ -69,7 +69,7 @@ fn read_event(event: &Field, summary: &Field, found: &mut Managed) {
     found.operations.push(operation);
 }
 
-fn target_of(event: &Field, request: &Field) -> Target {
+fn target_of(event: &CloudField, request: &CloudField) -> Target {
     let target = update::named(request);
     let (project, location) = (event.text("recipientAccountId").into(), event.text("awsRegion").into());
     Target { path: target.path.or(&CloudPath { project, location, ..CloudPath::default() }), ..target }

@@ -1,6 +1,7 @@
-//! An update of EKS and what it is about, as `describe-update` prints it and as CloudTrail records it.
+//! This reads an update of EKS and works out what it is about. `describe-update` and CloudTrail give it in the same
+//! form.
 
-use super::field::Field;
+use super::field::CloudField;
 use crate::mask::pattern;
 use crate::model::cloud::managed::*;
 use crate::model::cloud::{CloudError, CloudOperation, CloudPath, Status};
@@ -13,7 +14,7 @@ pub const NAMED_BY: [(ResourceKind, &str, &str); 3] = [
 ];
 
 /// The target that a description or a request names.
-pub fn named(it: &Field) -> Target {
+pub fn named(it: &CloudField) -> Target {
     let by = NAMED_BY.into_iter().find(|(_, name, _)| it.has(name));
     let (kind, pool, arn) =
         by.map_or((ResourceKind::Cluster, "", it.text("arn")), |(kind, name, arn)| (kind, it.text(name), it.text(arn)));
@@ -21,7 +22,7 @@ pub fn named(it: &Field) -> Target {
     Target { provider: Provider::Eks, kind, path: path.or(&CloudPath::from_arn(arn).unwrap_or_default()) }
 }
 
-pub fn error(it: &Field, code: &str, message: &str) -> CloudError {
+pub fn error(it: &CloudField, code: &str, message: &str) -> CloudError {
     let evidence = it.cite(if it.text(message).is_empty() { code } else { message });
     let resources = it.texts("resourceIds").into_iter().filter(|id| !id.is_empty() && id != "DUMMY_RESOURCE").collect();
     CloudError { resources, ..CloudError::new(it.text(code), it.text(message), evidence) }
@@ -37,13 +38,13 @@ fn status(word: &str) -> Option<Status> {
     }
 }
 
-pub fn is_update(it: &Field) -> bool {
+pub fn is_update(it: &CloudField) -> bool {
     let is_typed = ["Update", "Config", "Rollback"].iter().any(|ending| it.text("type").ends_with(ending));
     let has_own_fields = it.has("params") || it.has("errors") || it.has("id") && it.has("createdAt");
     status(it.text("status")).is_some() && (is_typed && has_own_fields || !it.value["errors"][0]["errorCode"].is_null())
 }
 
-pub fn update(it: &Field, asked: Option<&Target>) -> ManagedOperation {
+pub fn update(it: &CloudField, asked: Option<&Target>) -> ManagedOperation {
     let params = it.get("params").items();
     let param = |name: &str| params.iter().find(|it| it.text("type") == name).map(|it| it.first(&["value"]));
     let errors: Vec<_> = it.get("errors").items().iter().map(|it| error(it, "errorCode", "errorMessage")).collect();

@@ -1,11 +1,11 @@
-//! The output of a curl loop that prints nothing but status codes.
+//! This reads the output of a curl loop that prints nothing but status codes.
 
-use super::rows::Line;
+use super::rows::ProbeLine;
 use super::values::{seconds, status};
 use crate::model::cloud::Sample;
 
 /// A line's codes, with or without separators, each perhaps followed by its duration.
-pub fn samples(line: &Line) -> Option<Vec<Sample>> {
+pub fn samples(line: &ProbeLine) -> Option<Vec<Sample>> {
     let mut samples: Vec<Sample> = Vec::new();
     for found in line.words() {
         let word = found.as_str().rsplit('=').next().unwrap_or_default();

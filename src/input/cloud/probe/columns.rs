@@ -1,4 +1,5 @@
-//! Which column of a probe log holds what: by the header, and without one by the values.
+//! People write probe logs with their own scripts, so the columns vary. The header tells which holds what and, without
+//! one, the values do.
 
 use itertools::Itertools;
 
@@ -43,13 +44,13 @@ impl Role {
     }
 }
 
-pub struct Header {
+pub struct ProbeHeader {
     /// `None` for names with blanks between them.
     pub delimiter: Option<u8>,
     pub roles: Vec<Role>,
 }
 
-impl Header {
+impl ProbeHeader {
     /// Reads column names, also from a comment. A title is none: most of its words name no column.
     pub fn read(line: &str) -> Option<Self> {
         let line = line.trim_start_matches(['#', ' ']).trim_end();
@@ -82,8 +83,8 @@ pub struct Columns {
 
 impl Columns {
     /// `rows` are the log's first. The error says why the status cannot be told.
-    pub fn choose(header: Option<&Header>, rows: &[&[Str]]) -> Result<Self, &'static str> {
-        let Some(Header { roles, .. }) = header else { return Self::by_values(rows) };
+    pub fn choose(header: Option<&ProbeHeader>, rows: &[&[Str]]) -> Result<Self, &'static str> {
+        let Some(ProbeHeader { roles, .. }) = header else { return Self::by_values(rows) };
         let having = |wanted| roles.iter().positions(move |role| *role == wanted);
         // `status` may hold "up" or "down" beside a `code`.
         let mut named =

@@ -1,4 +1,5 @@
-//! Probe logs: a table with a time and an HTTP status in each row, or bare status codes.
+//! A probe log shows when users were affected. This reads one, as a table with a time and an HTTP status in each row,
+//! or as bare status codes.
 
 mod bare;
 mod columns;
@@ -12,8 +13,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use self::columns::{Columns, Header, Role};
-use self::rows::{Line, Row};
+use self::columns::{Columns, ProbeHeader, Role};
+use self::rows::{ProbeLine, ProbeRow};
 use crate::model::clock::TimeError;
 use crate::model::cloud::{ProbeLog, Sample};
 use crate::model::{Gap, Str, Text};
@@ -103,7 +104,7 @@ struct ParsedLog {
 /// `None` if nothing near the start looks like a sample.
 fn parse(text: &Text, is_named_probe: bool) -> Option<Result<ParsedLog, &'static str>> {
     let lines = rows::lines(&text.body, text.first_line);
-    let has_status = |line: &Line| {
+    let has_status = |line: &ProbeLine| {
         line.words()
             .take(32)
             .any(|word| values::spreadsheet_status(word.as_str().rsplit('=').next().unwrap_or_default()).is_some())
@@ -111,7 +112,7 @@ fn parse(text: &Text, is_named_probe: bool) -> Option<Result<ParsedLog, &'static
     let first = lines.clone().take(LONGEST_PREAMBLE).find(|line| has_status(line) || bare::samples(line).is_some())?;
     let preamble = text.body[..first.offset].split_inclusive('\n').zip(1..);
     let header = preamble
-        .filter_map(|(line, after)| Some((Header::read(line.trim_end_matches(['\0', '\r', '\n']))?, after)))
+        .filter_map(|(line, after)| Some((ProbeHeader::read(line.trim_end_matches(['\0', '\r', '\n']))?, after)))
         .last();
     let Some((header, skipped)) = header else {
         if lines.clone().take(LONGEST_PREAMBLE).any(|line| bare::samples(&line).is_some())
@@ -119,7 +120,7 @@ fn parse(text: &Text, is_named_probe: bool) -> Option<Result<ParsedLog, &'static
         {
             return Some(of_bare_codes(lines));
         }
-        let timed = |row: &Row| row.is_timed_sample() && (is_named_probe || !row.has_prose);
+        let timed = |row: &ProbeRow| row.is_timed_sample() && (is_named_probe || !row.has_prose);
         let mut rows = rows::of_words(lines, false).peekable();
         (0..LONGEST_PREAMBLE).find(|_| rows.next_if(|row| !timed(row)).is_none())?;
         rows.peek()?;
@@ -132,7 +133,7 @@ fn parse(text: &Text, is_named_probe: bool) -> Option<Result<ParsedLog, &'static
     })
 }
 
-fn of_bare_codes<'a>(lines: impl Iterator<Item = Line<'a>>) -> Result<ParsedLog, &'static str> {
+fn of_bare_codes<'a>(lines: impl Iterator<Item = ProbeLine<'a>>) -> Result<ParsedLog, &'static str> {
     let mut parsed = ParsedLog::default();
     for line in lines {
         match bare::samples(&line) {
@@ -147,12 +148,12 @@ fn of_bare_codes<'a>(lines: impl Iterator<Item = Line<'a>>) -> Result<ParsedLog,
 }
 
 fn of_rows<'a>(
-    mut rows: impl Iterator<Item = Row<'a>>,
-    header: Option<&Header>,
+    mut rows: impl Iterator<Item = ProbeRow<'a>>,
+    header: Option<&ProbeHeader>,
     is_named_probe: bool,
 ) -> Result<ParsedLog, &'static str> {
     let needs_time = header.is_none_or(|header| header.roles.contains(&Role::Time));
-    let is_usable = |row: &Row| (is_named_probe || !row.has_prose) && (row.time.is_some() || !needs_time);
+    let is_usable = |row: &ProbeRow| (is_named_probe || !row.has_prose) && (row.time.is_some() || !needs_time);
     let first = rows.by_ref().take(DECIDING_ROWS).collect_vec();
     let deciding = first.iter().filter(|row| is_usable(row)).map(|row| &row.cells[..]).collect_vec();
     if deciding.is_empty() {
@@ -188,7 +189,7 @@ fn of_rows<'a>(
 }
 
 impl ParsedLog {
-    fn lose(&mut self, line: &Line) {
+    fn lose(&mut self, line: &ProbeLine) {
         self.lost.extend((!self.samples.is_empty()).then_some(line.number));
     }
 

@@ -1,4 +1,4 @@
-//! Cutting a probe log into rows, each with its time and its other cells.
+//! This cuts a probe log into rows, each with its time and its other cells.
 
 use std::ops::Range;
 
@@ -13,14 +13,14 @@ use crate::model::clock::{self, TimeError};
 
 /// A line that is neither blank nor a comment.
 #[derive(Clone, Copy)]
-pub struct Line<'a> {
+pub struct ProbeLine<'a> {
     pub text: &'a str,
     pub number: u32,
     /// Where it starts in the log.
     pub offset: usize,
 }
 
-impl Line<'_> {
+impl ProbeLine<'_> {
     pub fn bytes(&self) -> Range<usize> {
         self.offset..self.offset + self.text.len()
     }
@@ -33,22 +33,23 @@ impl Line<'_> {
 }
 
 /// `number` is the first line's.
-pub fn lines(body: &str, number: u32) -> impl Iterator<Item = Line<'_>> + Clone {
+pub fn lines(body: &str, number: u32) -> impl Iterator<Item = ProbeLine<'_>> + Clone {
     let mut offset = 0;
     body.split_inclusive('\n').zip(number..=u32::MAX).filter_map(move |(raw, number)| {
         // With -S, curl's own complaint lands among the samples.
         let uncut = raw.split("curl: (").next().unwrap_or_default();
         let is_filler = |c: char| c.is_whitespace() || c == '\0';
         let text = uncut.trim_start_matches(is_filler);
-        let line = Line { text: text.trim_end_matches(is_filler), number, offset: offset + uncut.len() - text.len() };
+        let line =
+            ProbeLine { text: text.trim_end_matches(is_filler), number, offset: offset + uncut.len() - text.len() };
         offset += raw.len();
         let is_blank = line.text.trim_start_matches([',', ';', '|', '-', '`', ' ', '\t']).is_empty();
         (!is_blank && !line.text.starts_with('#')).then_some(line)
     })
 }
 
-pub struct Row<'a> {
-    pub line: Line<'a>,
+pub struct ProbeRow<'a> {
+    pub line: ProbeLine<'a>,
     pub time: Option<Result<Timestamp, TimeError>>,
     pub cells: Vec<Str>,
     pub url: Option<Str>,
@@ -56,8 +57,8 @@ pub struct Row<'a> {
     pub has_prose: bool,
 }
 
-impl<'a> Row<'a> {
-    fn new(line: Line<'a>, time: Option<Result<Timestamp, TimeError>>, cells: Vec<Str>) -> Self {
+impl<'a> ProbeRow<'a> {
+    fn new(line: ProbeLine<'a>, time: Option<Result<Timestamp, TimeError>>, cells: Vec<Str>) -> Self {
         let is_url = |cell: &str| cell.starts_with("http://") || cell.starts_with("https://");
         let is_label = |cell: &str| cell.len() < 3 || ["HTTP", "HTTP:", "status:"].contains(&cell);
         let has_prose = !cells.iter().all(|cell| is_label(cell) || is_url(cell) || seconds(cell, 1.0).is_some());
@@ -72,9 +73,9 @@ impl<'a> Row<'a> {
 /// Rows under a header with a delimiter. Their cells are in the header's order, and a time's are empty.
 pub fn delimited<'a>(
     body: &'a str,
-    lines: impl Iterator<Item = Line<'a>>,
+    lines: impl Iterator<Item = ProbeLine<'a>>,
     delimiter: u8,
-) -> impl Iterator<Item = Row<'a>> {
+) -> impl Iterator<Item = ProbeRow<'a>> {
     let mut lines = lines.peekable();
     let start = lines.peek().map_or(body.len(), |line| line.offset);
     let mut builder = csv::ReaderBuilder::new();
@@ -90,12 +91,15 @@ pub fn delimited<'a>(
         let mut cells = record.iter().map(Str::from).collect_vec();
         let (span, time) = times.find(&cells, |span| cells[span].join(" ")).unzip();
         cells[span.unwrap_or_default()].fill(Str::default());
-        Row::new(line, time, cells)
+        ProbeRow::new(line, time, cells)
     })
 }
 
 /// Rows of words. Under a header a time is one empty cell. Without one, only the numbers are cells.
-pub fn of_words<'a>(lines: impl Iterator<Item = Line<'a>>, has_header: bool) -> impl Iterator<Item = Row<'a>> {
+pub fn of_words<'a>(
+    lines: impl Iterator<Item = ProbeLine<'a>>,
+    has_header: bool,
+) -> impl Iterator<Item = ProbeRow<'a>> {
     let mut times = TimeFinder::default();
     lines.map(move |line| {
         let words = line.words().take(32).collect_vec();
@@ -117,7 +121,7 @@ pub fn of_words<'a>(lines: impl Iterator<Item = Line<'a>>, has_header: bool) -> 
             cells.retain(|(role, cell)| role.is_none_or(|role| role < Role::OtherNumber) || cell.contains("://"));
             cells.sort_by_key(|(role, _)| role.unwrap_or(Role::Unknown));
         }
-        let mut row = Row::new(line, time, cells.into_iter().map(|(_, cell)| cell).collect());
+        let mut row = ProbeRow::new(line, time, cells.into_iter().map(|(_, cell)| cell).collect());
         row.cells.retain(|cell| has_header || seconds(cell, 1.0).is_some());
         row
     })

@@ -1,4 +1,4 @@
-//! The values in a probe log's cells.
+//! This reads the values in a probe log's cells.
 
 /// An HTTP status, or 0 for no answer.
 pub fn status(cell: &str) -> Option<u16> {

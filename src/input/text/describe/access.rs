@@ -1,14 +1,14 @@
-//! Described service accounts, roles, bindings and priority classes.
+//! This reads described service accounts, roles, bindings and priority classes.
 
 use itertools::Itertools;
 use serde_json::json;
 
 use super::common::{self, bracketed};
-use super::outline::Entry;
+use super::outline::OutlineEntry;
 use crate::input::text::line::word;
-use crate::input::text::view::View;
+use crate::input::text::view::ObjectView;
 
-pub fn service_account(root: &Entry, view: &mut View) {
+pub fn service_account(root: &OutlineEntry, view: &mut ObjectView) {
     for (key, path) in [("Image pull secrets", "imagePullSecrets"), ("Mountable secrets", "secrets")] {
         let Some(entry) = root.get(key) else { continue };
         // A missing one is followed by `(not found)`.
@@ -19,7 +19,7 @@ pub fn service_account(root: &Entry, view: &mut View) {
     }
 }
 
-pub fn binding(root: &Entry, view: &mut View) {
+pub fn binding(root: &OutlineEntry, view: &mut ObjectView) {
     if let Some(role) = root.get("Role") {
         common::set_texts(role, view, &[("Kind", "roleRef.kind"), ("Name", "roleRef.name")]);
     }
@@ -33,7 +33,7 @@ pub fn binding(root: &Entry, view: &mut View) {
 }
 
 /// `deployments.apps/scale  []  [cart]  [get update]`
-pub fn role(root: &Entry, view: &mut View) {
+pub fn role(root: &OutlineEntry, view: &mut ObjectView) {
     let Some(rules) = root.get("PolicyRule") else { return };
     let all = rules.rows().into_iter().filter_map(|line| {
         let (resource, urls, names, verbs) = line.text.split('[').map(str::trim).collect_tuple()?;
@@ -50,7 +50,7 @@ pub fn role(root: &Entry, view: &mut View) {
     view.set("rules", rules.proof().list(all));
 }
 
-pub fn priority_class(root: &Entry, view: &mut View) {
-    view.set("value", root.get("Value").and_then(Entry::number));
-    view.set("globalDefault", root.get("GlobalDefault").map(Entry::flag));
+pub fn priority_class(root: &OutlineEntry, view: &mut ObjectView) {
+    view.set("value", root.get("Value").and_then(OutlineEntry::number));
+    view.set("globalDefault", root.get("GlobalDefault").map(OutlineEntry::flag));
 }

@@ -1,13 +1,13 @@
-//! A described HorizontalPodAutoscaler.
+//! This reads a described HorizontalPodAutoscaler.
 
 use serde_json::json;
 
-use super::outline::Entry;
+use super::outline::OutlineEntry;
 use super::{common, conditions};
 use crate::input::text::syntax;
-use crate::input::text::view::View;
+use crate::input::text::view::ObjectView;
 
-pub fn read(root: &Entry, view: &mut View) {
+pub fn read(root: &OutlineEntry, view: &mut ObjectView) {
     let target = root.get("Reference").and_then(|entry| Some((entry, entry.value.split_once('/')?)));
     view.set(
         "spec.scaleTargetRef",
@@ -24,7 +24,7 @@ pub fn read(root: &Entry, view: &mut View) {
 }
 
 /// `resource cpu on pods  (as a percentage of request):  5% (3m) / 80%`, or `"queue" (target value):  4 / 10`
-fn metric(entry: &Entry) -> serde_json::Value {
+fn metric(entry: &OutlineEntry) -> serde_json::Value {
     let wanted = entry.value.rsplit(" / ").next().unwrap_or_default();
     let target = match wanted.strip_suffix('%').and_then(|percent| percent.parse::<u32>().ok()) {
         Some(percent) => json!({"type": "Utilization", "averageUtilization": percent}),

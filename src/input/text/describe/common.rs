@@ -1,18 +1,18 @@
-//! What many kinds print alike: metadata, the phase, and plain values.
+//! Many kinds print their metadata, their phase and plain values alike, so these are read in one place.
 
-use super::outline::Entry;
-use crate::input::text::line::{Line, word};
-use crate::input::text::view::View;
+use super::outline::OutlineEntry;
+use crate::input::text::line::{PastedLine, word};
+use crate::input::text::view::ObjectView;
 use crate::input::text::{syntax, time};
 use crate::model::{Content, LAST_APPLIED, Shown, label_syntax};
 
-pub fn metadata(root: &Entry, view: &mut View) {
+pub fn metadata(root: &OutlineEntry, view: &mut ObjectView) {
     view.set("metadata.labels", root.get("Labels").map(labels));
     view.set("metadata.annotations", root.get("Annotations").map(annotations));
     view.hides([format!("metadata.annotations.{LAST_APPLIED}")]);
     view.set(
         "metadata.creationTimestamp",
-        root.get("CreationTimestamp").or(root.get("Created on")).and_then(Entry::time),
+        root.get("CreationTimestamp").or(root.get("Created on")).and_then(OutlineEntry::time),
     );
     let owner = root.get("Controlled By").or(root.get("Controllers"));
     view.set("metadata.ownerReferences", owner.and_then(|owner| Some(owner.shown_as(syntax::owner(owner.value)?))));
@@ -26,7 +26,7 @@ pub fn bracketed(text: &str) -> Vec<&str> {
 }
 
 /// One `key=value` on each line, or several with commas.
-pub fn labels(entry: &Entry) -> Shown {
+pub fn labels(entry: &OutlineEntry) -> Shown {
     let mut fields = Vec::new();
     for (line, text) in entry.items() {
         let pairs = text.split([',', ' ']).filter_map(|pair| pair.split_once('='));
@@ -37,8 +37,8 @@ pub fn labels(entry: &Entry) -> Shown {
 }
 
 /// `key: value`, or `key=value` before 1.12. A long value stands on the lines below its key.
-pub fn annotations(entry: &Entry) -> Shown {
-    let mut found: Vec<(&str, &Line, String)> = Vec::new();
+pub fn annotations(entry: &OutlineEntry) -> Shown {
+    let mut found: Vec<(&str, &PastedLine, String)> = Vec::new();
     let key_indent = entry.line.indent + entry.line.text.len() - entry.value.len();
     let is_aligned = entry.line.text.contains(":  ");
     for (line, text) in entry.items() {
@@ -50,7 +50,7 @@ pub fn annotations(entry: &Entry) -> Shown {
             (None, None) => {}
         }
     }
-    let field = |(key, line, value): (&str, &Line, String)| {
+    let field = |(key, line, value): (&str, &PastedLine, String)| {
         let own = line.text.find(key).map_or(&*line.text, |at| &line.text[at..]);
         (key.into(), line.proof_of(own, &format!("metadata.annotations.{key}")).of(value))
     };
@@ -59,7 +59,7 @@ pub fn annotations(entry: &Entry) -> Shown {
 }
 
 /// `Status: Bound`, or `Status: Terminating (lasts 5m)`, which hides the phase.
-pub fn set_phase(root: &Entry, view: &mut View) {
+pub fn set_phase(root: &OutlineEntry, view: &mut ObjectView) {
     let Some(status) = root.get("Status") else { return };
     match status.value.strip_prefix("Terminating (") {
         Some(since) => {
@@ -79,17 +79,17 @@ pub fn set_phase(root: &Entry, view: &mut View) {
 }
 
 /// Sets each field to the text of its key, where that is printed.
-pub fn set_texts(root: &Entry, view: &mut View, fields: &[(&str, &str)]) {
+pub fn set_texts(root: &OutlineEntry, view: &mut ObjectView, fields: &[(&str, &str)]) {
     for (key, path) in fields {
         match root.get(key) {
             Some(entry) if syntax::is_none(entry.value) => view.shows([*path]),
-            entry => view.set(path, entry.map(Entry::shown)),
+            entry => view.set(path, entry.map(OutlineEntry::shown)),
         }
     }
 }
 
 /// Sets each field to the number that starts its key's value, where that is printed.
-pub fn set_numbers(root: &Entry, view: &mut View, fields: &[(&str, &str)]) {
+pub fn set_numbers(root: &OutlineEntry, view: &mut ObjectView, fields: &[(&str, &str)]) {
     for (key, path) in fields {
         let Some(entry) = root.get(key) else { continue };
         view.shows([*path]);
@@ -98,7 +98,7 @@ pub fn set_numbers(root: &Entry, view: &mut View, fields: &[(&str, &str)]) {
 }
 
 /// `cpu: 2` and so on, one on each line.
-pub fn quantities(entry: &Entry) -> Shown {
+pub fn quantities(entry: &OutlineEntry) -> Shown {
     let named = entry.children.iter().filter(|child| !child.key.is_empty());
     entry.proof().holding(Content::Map(named.map(|child| (child.key.into(), child.shown())).collect()))
 }

@@ -1,9 +1,10 @@
-//! The table of conditions, whose columns are some of Type, Status, two times, Reason and Message.
+//! This reads the table of conditions in a description. Its columns differ by kind, and are some of Type, Status, two
+//! times, Reason and Message.
 
-use super::outline::Entry;
-use crate::input::text::line::{Line, word};
+use super::outline::OutlineEntry;
+use crate::input::text::line::{PastedLine, word};
 use crate::input::text::time;
-use crate::input::text::view::View;
+use crate::input::text::view::ObjectView;
 use crate::mask::pattern;
 use crate::model::Shown;
 
@@ -16,7 +17,7 @@ pub fn is_of_node(text: &str) -> bool {
 }
 
 /// Sets `status.conditions`, and which of their fields the table has.
-pub fn read(root: &Entry, view: &mut View) {
+pub fn read(root: &OutlineEntry, view: &mut ObjectView) {
     let lines = match root.get("Conditions") {
         Some(entry) => entry.below().into_iter().map(|entry| entry.line).collect::<Vec<_>>(),
         None => root.below().into_iter().map(|entry| entry.line).filter(|line| is_of_node(&line.text)).collect(),
@@ -38,7 +39,7 @@ pub fn read(root: &Entry, view: &mut View) {
     view.hides(missing.map(|(_, field)| format!("status.conditions.{field}")));
 }
 
-fn condition(line: &Line, header: &str) -> Option<Shown> {
+fn condition(line: &PastedLine, header: &str) -> Option<Shown> {
     let (r#type, rest) = word(&line.text);
     let (status @ ("True" | "False" | "Unknown"), mut rest) = word(rest) else { return None };
     let proof = line.proof();

@@ -1,23 +1,23 @@
-//! Described ConfigMaps, Secrets, namespaces, quotas and limit ranges.
+//! This reads described ConfigMaps, Secrets, namespaces, quotas and limit ranges.
 
 use itertools::Itertools;
 use serde_json::json;
 
-use super::outline::Entry;
+use super::outline::OutlineEntry;
 use super::{common, conditions};
-use crate::input::text::line::{Line, is_name};
-use crate::input::text::view::{SeenAs, View};
+use crate::input::text::line::{PastedLine, is_name};
+use crate::input::text::view::{ObjectView, SeenAs};
 use crate::model::Content;
 
-pub fn secret(root: &Entry, view: &mut View) {
+pub fn secret(root: &OutlineEntry, view: &mut ObjectView) {
     common::set_texts(root, view, &[("Type", "type")]);
 }
 
 /// All that it has is its data.
-pub fn config_map(_: &Entry, _: &mut View) {}
+pub fn config_map(_: &OutlineEntry, _: &mut ObjectView) {}
 
 /// Reads the lines from `Data` on. Of a Secret only the keys are kept: kubectl prints a token in full.
-pub fn data(lines: &[Line], view: &mut View) {
+pub fn data(lines: &[PastedLine], view: &mut ObjectView) {
     let Some(heading) = lines.first() else { return };
     let is_key = |index: usize| is_data_key(&lines[index..]);
     let mut fields = Vec::new();
@@ -28,7 +28,7 @@ pub fn data(lines: &[Line], view: &mut View) {
     } else {
         let end = lines.iter().rposition(|line| line.text == "BinaryData").unwrap_or(lines.len());
         for (start, next) in (0..end).filter(|&index| is_key(index)).chain([end]).tuple_windows() {
-            let own = |line: &Line| line.plain(heading.indent);
+            let own = |line: &PastedLine| line.plain(heading.indent);
             let value: String = lines[next.min(start + 2)..next].iter().map(own).collect();
             let key = lines[start].text.trim_end_matches(':');
             fields.push((key.into(), lines[start].proof().of(value.trim_end())));
@@ -38,22 +38,22 @@ pub fn data(lines: &[Line], view: &mut View) {
 }
 
 /// A ConfigMap's key stands above a rule of four dashes.
-fn is_data_key(lines: &[Line]) -> bool {
+fn is_data_key(lines: &[PastedLine]) -> bool {
     lines[0].text.ends_with(':') && lines.get(1).is_some_and(|rule| rule.text == "----")
 }
 
-pub fn namespace(root: &Entry, view: &mut View) {
+pub fn namespace(root: &OutlineEntry, view: &mut ObjectView) {
     view.namespace.clear();
     common::set_phase(root, view);
     conditions::read(root, view);
 }
 
-pub fn quota(root: &Entry, view: &mut View) {
+pub fn quota(root: &OutlineEntry, view: &mut ObjectView) {
     usage(&root.below(), view);
 }
 
 /// The rows of `Resource  Used  Hard`.
-fn usage(entries: &[&Entry], view: &mut View) {
+fn usage(entries: &[&OutlineEntry], view: &mut ObjectView) {
     let Some(header) =
         entries.iter().find(|entry| entry.value.starts_with("Resource") && entry.value.ends_with("Hard"))
     else {
@@ -74,13 +74,13 @@ fn usage(entries: &[&Entry], view: &mut View) {
     view.set("status.used", used);
 }
 
-pub fn quotas_of_namespace(root: &Entry, namespace: &View) -> Vec<View> {
+pub fn quotas_of_namespace(root: &OutlineEntry, namespace: &ObjectView) -> Vec<ObjectView> {
     let below = root.below();
     let listed = below.into_iter().skip_while(|entry| entry.value != "Resource Quotas").collect_vec();
     let quotas = listed.chunk_by(|_, next| next.key != "Name" && next.value != "Resource Limits");
-    let quota = |entries: &[&Entry]| {
+    let quota = |entries: &[&OutlineEntry]| {
         let name = entries.first().filter(|entry| entry.key == "Name" && is_name(entry.value))?;
-        let mut view = View::new(SeenAs::Mention, "ResourceQuota", &namespace.name, name.value, name.line);
+        let mut view = ObjectView::new(SeenAs::Mention, "ResourceQuota", &namespace.name, name.value, name.line);
         usage(entries, &mut view);
         Some(view)
     };
@@ -88,7 +88,7 @@ pub fn quotas_of_namespace(root: &Entry, namespace: &View) -> Vec<View> {
 }
 
 /// `Type  Resource  Min  Max  Default Request  Default Limit  Max Limit/Request Ratio`
-pub fn limit_range(root: &Entry, view: &mut View) {
+pub fn limit_range(root: &OutlineEntry, view: &mut ObjectView) {
     for entry in root.below().into_iter().filter(|entry| entry.key.is_empty()) {
         let cells = entry.value.split_whitespace().collect_vec();
         let [r#type @ ("Container" | "Pod" | "PersistentVolumeClaim"), resource, ref amounts @ ..] = cells[..] else {

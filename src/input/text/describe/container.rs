@@ -1,10 +1,10 @@
-//! One container of a described pod or template.
+//! This reads the spec and the status of one container in a described pod or template.
 
 use serde_json::{Value, json};
 
 use super::common::{bracketed, quantities};
-use super::outline::Entry;
-use crate::input::text::line::{Line, word};
+use super::outline::OutlineEntry;
+use crate::input::text::line::{PastedLine, word};
 use crate::input::text::syntax::{self, number_or_text};
 use crate::model::Shown;
 
@@ -23,7 +23,7 @@ pub const HIDDEN: [&str; 11] = [
     "startupProbe.httpGet.httpHeaders",
 ];
 
-pub fn spec(name: &str, entry: &Entry) -> Shown {
+pub fn spec(name: &str, entry: &OutlineEntry) -> Shown {
     let mut container = entry.shown_as(json!({"name": name}));
     for child in &entry.children {
         let (path, value) = match child.key {
@@ -47,16 +47,16 @@ pub fn spec(name: &str, entry: &Entry) -> Shown {
 }
 
 /// None until the kubelet has reported on it.
-pub fn status(name: &str, entry: &Entry) -> Option<Shown> {
+pub fn status(name: &str, entry: &OutlineEntry) -> Option<Shown> {
     let mut status = entry.shown_as(json!({"name": name}));
     status.set("state", state(entry.get("State")?));
     let fields = [
         ("lastState", entry.get("Last State").or(entry.get("Last Termination State")).map(state)),
-        ("ready", entry.get("Ready").map(Entry::flag)),
-        ("restartCount", entry.get("Restart Count").and_then(Entry::number)),
-        ("image", entry.given("Image").map(Entry::shown)),
-        ("imageID", entry.given("Image ID").map(Entry::shown)),
-        ("containerID", entry.given("Container ID").map(Entry::shown)),
+        ("ready", entry.get("Ready").map(OutlineEntry::flag)),
+        ("restartCount", entry.get("Restart Count").and_then(OutlineEntry::number)),
+        ("image", entry.given("Image").map(OutlineEntry::shown)),
+        ("imageID", entry.given("Image ID").map(OutlineEntry::shown)),
+        ("containerID", entry.given("Container ID").map(OutlineEntry::shown)),
     ];
     for (path, value) in fields {
         if let Some(value) = value {
@@ -66,7 +66,7 @@ pub fn status(name: &str, entry: &Entry) -> Option<Shown> {
     Some(status)
 }
 
-fn state(entry: &Entry) -> Shown {
+fn state(entry: &OutlineEntry) -> Shown {
     let mut detail = entry.proof().map();
     for child in &entry.children {
         let (path, value) = match child.key {
@@ -86,10 +86,10 @@ fn state(entry: &Entry) -> Shown {
 }
 
 /// `80/TCP, 9090/TCP (metrics)`. The names came with kubectl 1.34.
-fn ports(entry: &Entry, host: Option<&Entry>) -> Shown {
+fn ports(entry: &OutlineEntry, host: Option<&OutlineEntry>) -> Shown {
     let mut host_ports =
         syntax::commas(host.map_or("", |host| host.value)).map(|port| syntax::numbers(port).first().copied());
-    let (proof, host) = (entry.proof(), host.map(Entry::proof));
+    let (proof, host) = (entry.proof(), host.map(OutlineEntry::proof));
     let port = |text| {
         let (port, name) = word(text);
         let (number, protocol) = port.split_once('/')?;
@@ -106,7 +106,7 @@ fn ports(entry: &Entry, host: Option<&Entry>) -> Shown {
 }
 
 /// An argument with line breaks cannot be told from several.
-fn words(entry: &Entry) -> Shown {
+fn words(entry: &OutlineEntry) -> Shown {
     entry.proof().list(entry.items().map(|(line, text)| line.proof().of(text)))
 }
 
@@ -145,8 +145,8 @@ fn probe(text: &str) -> Value {
 }
 
 /// `db-login  Secret with prefix 'DB_'  Optional: false`
-fn sources(entry: &Entry) -> Shown {
-    let source = |(line, text): (&Line, &str)| {
+fn sources(entry: &OutlineEntry) -> Shown {
+    let source = |(line, text): (&PastedLine, &str)| {
         let (name, rest) = word(text);
         let field = match word(rest).0 {
             "Secret" => "secretRef",
@@ -162,8 +162,8 @@ fn sources(entry: &Entry) -> Shown {
     entry.proof().list(entry.items().filter_map(source))
 }
 
-fn variables(entry: &Entry) -> Shown {
-    let variable = |child: &Entry| {
+fn variables(entry: &OutlineEntry) -> Shown {
+    let variable = |child: &OutlineEntry| {
         let mut variable = json!({"name": child.key});
         let Some(source) = value_source(child.value) else {
             variable["value"] = if child.children.is_empty() { child.value.into() } else { child.long_text().into() };
@@ -190,8 +190,8 @@ fn value_source(text: &str) -> Option<Value> {
 }
 
 /// `/data from store (rw,path="db")`
-fn mounts(entry: &Entry) -> Shown {
-    let mount = |(line, text): (&Line, &str)| {
+fn mounts(entry: &OutlineEntry) -> Shown {
+    let mount = |(line, text): (&PastedLine, &str)| {
         let (path, rest) = text.rsplit_once(" from ")?;
         let (name, flags) = word(rest);
         let mut mount = json!({"name": name, "mountPath": path, "readOnly": flags.starts_with("(ro")});

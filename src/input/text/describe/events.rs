@@ -1,10 +1,10 @@
-//! The events at the end of a description.
+//! This reads the events at the end of a description, in today's columns and in those before Kubernetes 1.8.
 
-use super::outline::Entry;
-use crate::input::text::event::{EventRow, Events, is_type};
-use crate::input::text::line::{Line, word};
+use super::outline::OutlineEntry;
+use crate::input::text::event::{EventListing, EventRow, is_type};
+use crate::input::text::line::{PastedLine, word};
 use crate::input::text::time;
-use crate::input::text::view::{SeenAs, View};
+use crate::input::text::view::{ObjectView, SeenAs};
 
 /// A row, the header or its underline.
 pub fn is_part(text: &str) -> bool {
@@ -79,7 +79,7 @@ fn source(text: &str) -> (&str, &str) {
 }
 
 /// Each row with the further lines of its message.
-pub fn rows<'a>(root: &Entry<'a>) -> Vec<(EventRow<'a>, &'a Line<'a>, Vec<&'a Line<'a>>)> {
+pub fn rows<'a>(root: &OutlineEntry<'a>) -> Vec<(EventRow<'a>, &'a PastedLine<'a>, Vec<&'a PastedLine<'a>>)> {
     let mut rows: Vec<(_, _, Vec<_>)> = Vec::new();
     let from_heading = root.children.iter().skip_while(|entry| entry.key != "Events" && !is_part(&entry.line.text));
     for entry in from_heading.flat_map(|entry| [entry].into_iter().chain(entry.below())) {
@@ -92,7 +92,7 @@ pub fn rows<'a>(root: &Entry<'a>) -> Vec<(EventRow<'a>, &'a Line<'a>, Vec<&'a Li
     rows
 }
 
-pub fn read<Body>(root: &Entry, view: &View<Body>) -> Vec<View> {
-    let (mut events, about) = (Events::default(), (&*view.kind, &*view.namespace, &*view.name));
+pub fn read<Body>(root: &OutlineEntry, view: &ObjectView<Body>) -> Vec<ObjectView> {
+    let (mut events, about) = (EventListing::default(), (&*view.kind, &*view.namespace, &*view.name));
     rows(root).iter().map(|(row, line, more)| events.view(SeenAs::Described, about, row, line, more)).collect()
 }

@@ -1,8 +1,8 @@
-//! Where a description starts and ends among other lines.
+//! Nothing marks where a description starts or ends in a paste, so this tells both from its keys and its indent.
 
 use super::{conditions, events, keys, outline};
 use crate::input::text::command::{Command, Verb};
-use crate::input::text::line::{Line, word};
+use crate::input::text::line::{PastedLine, word};
 
 /// What kubectl prints right after an object's name.
 const SECOND_KEYS: [&str; 8] =
@@ -12,7 +12,7 @@ const SECOND_KEYS: [&str; 8] =
 const MOUNT_KEYS: [&str; 3] = ["Mounting command", "Mounting arguments", "Output"];
 
 /// Whether a description starts here, whole or as the part that somebody picked out.
-pub fn starts(lines: &[Line], command: &Command) -> bool {
+pub fn starts(lines: &[PastedLine], command: &Command) -> bool {
     let next = || lines[1..].iter().find(|line| !line.is_blank());
     match lines[0].key() {
         "Name" => starts_whole(lines),
@@ -39,7 +39,7 @@ pub fn starts(lines: &[Line], command: &Command) -> bool {
     }
 }
 
-fn starts_whole(lines: &[Line]) -> bool {
+fn starts_whole(lines: &[PastedLine]) -> bool {
     let (key, name) = lines[0].pair();
     let next = lines[1..].iter().find(|line| !line.is_blank());
     key == "Name"
@@ -49,11 +49,11 @@ fn starts_whole(lines: &[Line]) -> bool {
 }
 
 /// How many lines it has. `is_other` tells the start of other output.
-pub fn length(lines: &[Line], is_other: impl Fn(&[Line]) -> bool) -> usize {
+pub fn length(lines: &[PastedLine], is_other: impl Fn(&[PastedLine]) -> bool) -> usize {
     let margin = outline::margin(lines);
     let mut in_events = lines[0].key() == "Events" || events::is_part(&lines[0].text);
     let (mut length, mut index, mut in_data, mut is_indented) = (1, 1, false, false);
-    let is_double_spaced = lines.get(1).is_some_and(Line::is_blank);
+    let is_double_spaced = lines.get(1).is_some_and(PastedLine::is_blank);
     while let Some(line) = lines.get(index) {
         let (rest, follows_blank) = (&lines[index..], index > length);
         index += 1;
@@ -101,8 +101,8 @@ pub fn length(lines: &[Line], is_other: impl Fn(&[Line]) -> bool) -> usize {
 }
 
 /// Whether the description goes on after a blank line. Without indent, a value's own blank lines look the same as its end.
-fn resumes(lines: &[Line], is_indented: bool, is_double_spaced: bool) -> bool {
-    let is_own = |line: &Line| keys::is_top(line.key()) || line.key().is_empty() && keys::is_heading(&line.text);
+fn resumes(lines: &[PastedLine], is_indented: bool, is_double_spaced: bool) -> bool {
+    let is_own = |line: &PastedLine| keys::is_top(line.key()) || line.key().is_empty() && keys::is_heading(&line.text);
     let mut unbroken =
         lines.iter().take(100).take_while(|line| !line.is_blank() && !line.is_fence() && line.key() != "Name");
     match (is_double_spaced, is_indented) {
@@ -113,11 +113,11 @@ fn resumes(lines: &[Line], is_indented: bool, is_double_spaced: bool) -> bool {
     }
 }
 
-fn is_data_heading(lines: &[Line]) -> bool {
+fn is_data_heading(lines: &[PastedLine]) -> bool {
     lines[0].text == "Data" && lines[1..].iter().find(|line| !line.is_blank()).is_some_and(|line| line.text == "====")
 }
 
 /// Where a ConfigMap's or a Secret's data starts, which is not indented. The end, if there is none.
-pub fn data_start(lines: &[Line]) -> usize {
+pub fn data_start(lines: &[PastedLine]) -> usize {
     (1..lines.len()).find(|&index| is_data_heading(&lines[index..])).unwrap_or(lines.len())
 }

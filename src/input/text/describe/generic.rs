@@ -1,11 +1,11 @@
-//! The form in which kubectl describes any kind that it has no describer for: the whole object, with its keys
-//! spelt as words and with nothing to mark where an item of a list starts.
+//! For a kind that it has no describer for, kubectl prints the whole object, with its keys spelt as words and with
+//! nothing to mark where an item of a list starts. This turns that back into fields.
 
 use serde_json::Value;
 
-use super::outline::Entry;
+use super::outline::OutlineEntry;
 use crate::input::identify;
-use crate::input::text::view::View;
+use crate::input::text::view::ObjectView;
 use crate::model::{Content, Shown, Str};
 
 /// Lists of maps that rules read, which look like a map when they have one item.
@@ -19,13 +19,13 @@ const LISTS: &[&str] = &[
 /// Maps whose keys are the user's own, and are not camel case.
 const LABEL_MAPS: [&str; 5] = ["matchLabels", "labels", "annotations", "selector", "nodeSelector"];
 
-pub fn kind(root: &Entry) -> Str {
+pub fn kind(root: &OutlineEntry) -> Str {
     let kind = root.text("Kind");
     let group = root.text("API Version").rsplit_once('/').map_or("", |(group, _)| group);
     identify::qualified(kind, group)
 }
 
-pub fn read(root: &Entry, view: &mut View) {
+pub fn read(root: &OutlineEntry, view: &mut ObjectView) {
     for entry in root.children.iter().filter(|entry| !entry.key.is_empty()) {
         match (entry.key, field(entry, &camel_case(entry.key))) {
             ("Name" | "Namespace" | "Labels" | "Annotations" | "Kind" | "Events", _) => {}
@@ -42,7 +42,7 @@ pub fn read(root: &Entry, view: &mut View) {
     }
 }
 
-fn field(entry: &Entry, name: &str) -> Shown {
+fn field(entry: &OutlineEntry, name: &str) -> Shown {
     let proof = entry.line.proof_of(&entry.line.text, name);
     if !entry.value.is_empty() || entry.children.is_empty() {
         return proof.of(if entry.children.is_empty() { scalar(entry.value) } else { entry.long_text().into() });

@@ -1,7 +1,7 @@
-//! Telling which object a part of a description is about, when the lines with its name were not pasted.
+//! People often leave out the lines with an object's name. Its events then tell its kind, and often its name.
 
 use super::events;
-use super::outline::Entry;
+use super::outline::OutlineEntry;
 use crate::input::text::event::EventRow;
 use crate::mask::pattern;
 
@@ -26,7 +26,7 @@ pub fn placeholder(kind: &str) -> String {
 }
 
 /// The kind that its events are about. Unless it is a pod, only a warning counts: any other event leaves nothing to judge.
-pub fn kind(root: &Entry) -> Option<&'static str> {
+pub fn kind(root: &OutlineEntry) -> Option<&'static str> {
     let of_event = |row: &EventRow| match (row.reason, row.source) {
         (reason, _) if POD_REASONS.contains(&reason) => Some("Pod"),
         (reason, _) if NODE_REASONS.contains(&reason) => Some("Node"),
@@ -44,12 +44,12 @@ pub fn kind(root: &Entry) -> Option<&'static str> {
     events::rows(root).iter().find_map(|(row, ..)| of_event(row))
 }
 
-pub fn has_warning(root: &Entry) -> bool {
+pub fn has_warning(root: &OutlineEntry) -> bool {
     events::rows(root).iter().any(|(row, ..)| row.r#type == "Warning")
 }
 
 /// The namespace and the name that the messages of its events give. The namespace may be empty.
-pub fn name<'a>(root: &Entry<'a>, kind: &str) -> Option<(&'a str, &'a str)> {
+pub fn name<'a>(root: &OutlineEntry<'a>, kind: &str) -> Option<(&'a str, &'a str)> {
     let patterns = match kind {
         _ if root.has("Name") => return None,
         "Pod" => vec![

@@ -1,15 +1,15 @@
-//! Described Ingresses and their classes.
+//! This reads described Ingresses and their classes.
 
 use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::common;
-use super::outline::Entry;
+use super::outline::OutlineEntry;
 use crate::input::text::line::word;
 use crate::input::text::syntax;
-use crate::input::text::view::View;
+use crate::input::text::view::ObjectView;
 
-pub fn ingress(root: &Entry, view: &mut View) {
+pub fn ingress(root: &OutlineEntry, view: &mut ObjectView) {
     common::set_texts(root, view, &[("Ingress Class", "spec.ingressClassName")]);
     let address = root.get("Address").map(|entry| entry.shown_as(syntax::balancer_addresses(entry.value)));
     view.set("status.loadBalancer.ingress", address);
@@ -18,7 +18,7 @@ pub fn ingress(root: &Entry, view: &mut View) {
     let default = default.and_then(|entry| Some(entry.shown_as(backend(word(entry.value).0)?)));
     let has_default = default.is_some();
     view.set("spec.defaultBackend", default);
-    for (line, text) in root.get("TLS").into_iter().flat_map(Entry::items) {
+    for (line, text) in root.get("TLS").into_iter().flat_map(OutlineEntry::items) {
         let (secret, hosts) = text.split_once(" terminates").unwrap_or(("", text.trim_start_matches("SNI routes")));
         view.body.push(
             "spec.tls",
@@ -54,6 +54,6 @@ fn backend(text: &str) -> Option<Value> {
     Some(json!({"service": {"name": name, "port": port}}))
 }
 
-pub fn class(root: &Entry, view: &mut View) {
+pub fn class(root: &OutlineEntry, view: &mut ObjectView) {
     common::set_texts(root, view, &[("Controller", "spec.controller")]);
 }

@@ -1,6 +1,7 @@
-//! The keys that kubectl's pkg/describe/describe.go prints, which say where a line belongs when its indent is lost.
+//! These are the keys that kubectl's pkg/describe/describe.go prints. They tell where a line belongs when its indent is
+//! lost.
 
-use crate::input::text::line::Line;
+use crate::input::text::line::PastedLine;
 
 #[rustfmt::skip]
 const TOP: &[&str] = &[
@@ -96,7 +97,7 @@ impl Nesting {
         Self(Vec::from_iter(starts_in_container.then_some(Accepts::Keys(CONTAINER))))
     }
 
-    pub fn depth(&mut self, key: &str, value: &str, next: Option<&Line>) -> usize {
+    pub fn depth(&mut self, key: &str, value: &str, next: Option<&PastedLine>) -> usize {
         let takes = |open: &Accepts| match open {
             Accepts::Keys(keys) => keys.contains(&key),
             Accepts::Named { first, .. } => {

@@ -1,4 +1,5 @@
-//! `kubectl describe`, as printed by kubectl's pkg/describe/describe.go and its earlier forms.
+//! This turns the output of `kubectl describe` into views. It follows kubectl's pkg/describe/describe.go and its
+//! earlier forms, with one file for each family of kinds.
 
 mod access;
 mod autoscaler;
@@ -26,13 +27,13 @@ pub use extent::{length, starts};
 pub use headless::{UNKNOWN_KIND, placeholder};
 
 use super::command::{Command, Verb};
-use super::line::{Line, is_name};
+use super::line::{PastedLine, is_name};
 use super::table::kind_of_resource;
-use super::view::{PackedView, SeenAs, View};
+use super::view::{ObjectView, PackedView, SeenAs};
 use crate::model::kinds;
-use outline::Entry;
+use outline::OutlineEntry;
 
-type Read = fn(&Entry, &mut View);
+type Read = fn(&OutlineEntry, &mut ObjectView);
 
 /// Each kind, with keys of which any tells it from the kinds that follow.
 #[rustfmt::skip]
@@ -72,7 +73,7 @@ const KINDS: &[(&str, &[&str], Read)] = &[
 
 /// The described object first, then its events and the other objects that it mentions.
 /// `previous` is the object that was described last, if its events were not.
-pub fn read<'a>(lines: &'a [Line<'a>], command: &Command, previous: Option<&PackedView>) -> Vec<View> {
+pub fn read<'a>(lines: &'a [PastedLine<'a>], command: &Command, previous: Option<&PackedView>) -> Vec<ObjectView> {
     let (lines, data) = lines.split_at(extent::data_start(lines));
     let mut root = outline::read(lines);
     let (data, after_data) = data.split_at(data.iter().rposition(|line| line.key() == "Events").unwrap_or(data.len()));
@@ -111,7 +112,7 @@ pub fn read<'a>(lines: &'a [Line<'a>], command: &Command, previous: Option<&Pack
     let namespaces = [root.text("Namespace"), told.map_or("", |(namespace, _)| namespace), &command.namespace];
     let namespace = namespaces.into_iter().take(if is_generic { 1 } else { 3 }).find(|namespace| is_name(namespace));
 
-    let mut view = View::new(SeenAs::Described, &kind, namespace.unwrap_or_default(), name, &lines[0]);
+    let mut view = ObjectView::new(SeenAs::Described, &kind, namespace.unwrap_or_default(), name, &lines[0]);
     // In a fragment the first line may be an event's, which has that line as its own origin.
     view.origin.len = 0;
     common::metadata(&root, &mut view);
@@ -136,7 +137,7 @@ pub fn read<'a>(lines: &'a [Line<'a>], command: &Command, previous: Option<&Pack
 }
 
 fn kind(
-    root: &Entry,
+    root: &OutlineEntry,
     has_data: bool,
     asked: Option<&str>,
 ) -> Option<&'static (&'static str, &'static [&'static str], Read)> {

@@ -1,14 +1,14 @@
-//! A described node.
+//! This reads a described node, and the lease that is printed inside it.
 
 use serde_json::json;
 
-use super::outline::Entry;
+use super::outline::OutlineEntry;
 use super::{common, conditions};
 use crate::input::text::line::word;
 use crate::input::text::syntax;
-use crate::input::text::view::{SeenAs, View};
+use crate::input::text::view::{ObjectView, SeenAs};
 
-pub fn read(root: &Entry, view: &mut View) {
+pub fn read(root: &OutlineEntry, view: &mut ObjectView) {
     if let Some(taints) = root.get("Taints") {
         let all = taints.items().filter_map(|(line, text)| {
             let (pair, effect) = text.rsplit_once(':')?;
@@ -18,7 +18,7 @@ pub fn read(root: &Entry, view: &mut View) {
         view.set("spec.taints", taints.proof().list(all));
         view.hides(["spec.taints.timeAdded"]);
     }
-    view.set("spec.unschedulable", root.get("Unschedulable").map(Entry::flag));
+    view.set("spec.unschedulable", root.get("Unschedulable").map(OutlineEntry::flag));
     conditions::read(root, view);
     common::set_texts(root, view, &[("PodCIDR", "spec.podCIDR"), ("ProviderID", "spec.providerID")]);
     if root.has("Allocated resources") {
@@ -45,7 +45,7 @@ pub fn read(root: &Entry, view: &mut View) {
 }
 
 /// What all its pods request, in whichever namespace. The API has no such field.
-fn requested(root: &Entry, view: &mut View) {
+fn requested(root: &OutlineEntry, view: &mut ObjectView) {
     let Some(allocated) = root.get("Allocated resources") else { return };
     let mut requested = allocated.proof().map();
     for line in allocated.rows() {
@@ -61,10 +61,10 @@ fn requested(root: &Entry, view: &mut View) {
     view.set("status.requested", requested.child("cpu").is_some().then_some(requested));
 }
 
-pub fn lease(root: &Entry, node: &View) -> Option<View> {
+pub fn lease(root: &OutlineEntry, node: &ObjectView) -> Option<ObjectView> {
     let lease = root.get("Lease")?;
     let renewed = lease.get("RenewTime")?;
-    let mut view = View::new(SeenAs::Mention, "Lease", "kube-node-lease", &node.name, lease.line);
+    let mut view = ObjectView::new(SeenAs::Mention, "Lease", "kube-node-lease", &node.name, lease.line);
     view.set("spec.renewTime", renewed.time()?);
     common::set_texts(lease, &mut view, &[("HolderIdentity", "spec.holderIdentity")]);
     Some(view)

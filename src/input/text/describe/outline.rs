@@ -1,23 +1,24 @@
-//! The tree of `Key: value` lines that `kubectl describe` prints, by indent or, where that is lost, by its keys.
+//! A description is first read as a tree of `Key: value` lines. The indent gives the tree or, where a chat has lost it,
+//! the keys do.
 
 use super::keys;
-use crate::input::text::line::Line;
+use crate::input::text::line::PastedLine;
 use crate::input::text::syntax::is_none;
 use crate::input::text::time;
 use crate::model::{Proof, Shown};
 
 const DEEPEST: usize = 32;
 
-pub struct Entry<'a> {
-    pub line: &'a Line<'a>,
+pub struct OutlineEntry<'a> {
+    pub line: &'a PastedLine<'a>,
     /// Empty on a line that has none.
     pub key: &'a str,
     pub value: &'a str,
-    pub children: Vec<Entry<'a>>,
+    pub children: Vec<OutlineEntry<'a>>,
 }
 
-impl<'a> Entry<'a> {
-    fn new(line: &'a Line<'a>) -> Self {
+impl<'a> OutlineEntry<'a> {
+    fn new(line: &'a PastedLine<'a>) -> Self {
         let (key, value) = line.pair();
         Self { line, key, value, children: Vec::new() }
     }
@@ -75,7 +76,7 @@ impl<'a> Entry<'a> {
     }
 
     /// The items of a list that starts on its own line and goes on below.
-    pub fn items(&self) -> impl Iterator<Item = (&'a Line<'a>, &'a str)> {
+    pub fn items(&self) -> impl Iterator<Item = (&'a PastedLine<'a>, &'a str)> {
         let below = self.below().into_iter().map(|entry| (entry.line, &*entry.line.text));
         [(self.line, self.value)].into_iter().chain(below).filter(|(_, text)| !is_none(text))
     }
@@ -86,26 +87,26 @@ impl<'a> Entry<'a> {
     }
 
     /// The rows of a table below it, without the header and its underline.
-    pub fn rows(&self) -> Vec<&'a Line<'a>> {
+    pub fn rows(&self) -> Vec<&'a PastedLine<'a>> {
         let lines = self.below().into_iter().map(|entry| entry.line).skip(1);
         lines.filter(|line| !line.text.starts_with("--")).collect()
     }
 }
 
 /// The indent of the top-level keys. The first line often loses its own when it is copied.
-pub fn margin(lines: &[Line]) -> usize {
+pub fn margin(lines: &[PastedLine]) -> usize {
     let mut tops = lines.iter().filter(|line| !line.is_blank()).take(2).filter(|line| keys::is_top(line.key()));
     tops.by_ref().last().or(lines.first()).map_or(0, |line| line.indent)
 }
 
 /// The lines of a terminated container's message, which keep their own indent. `lines` starts at `Message:`.
-pub fn message_length(lines: &[Line]) -> usize {
+pub fn message_length(lines: &[PastedLine]) -> usize {
     let rest = lines.iter().take(200).skip(1).take_while(|line| !matches!(line.key(), "Containers" | "Last State"));
     rest.enumerate().find(|(_, line)| line.key() == "Exit Code").map_or(0, |(length, _)| length)
 }
 
 /// The root stands on the first line, and has the top-level keys as its children.
-pub fn read<'a>(lines: &'a [Line<'a>]) -> Entry<'a> {
+pub fn read<'a>(lines: &'a [PastedLine<'a>]) -> OutlineEntry<'a> {
     let margin = margin(lines);
     let mut written = lines.iter().filter(|line| !line.is_blank()).skip(1);
     let is_of_container = lines[0].key() == "State";
@@ -113,7 +114,7 @@ pub fn read<'a>(lines: &'a [Line<'a>]) -> Entry<'a> {
         .windows(2)
         .any(|pair| pair[0].text == "Containers:" && !pair[1].is_blank() && pair[1].indent <= pair[0].indent);
     let is_flat = is_of_container || has_lost_some || written.all(|line| line.indent <= margin + 1);
-    let mut open = vec![(0, Entry::new(&lines[0]))];
+    let mut open = vec![(0, OutlineEntry::new(&lines[0]))];
     let mut nesting = keys::Nesting::new(is_of_container);
     let mut literal = 0;
     for (index, line) in lines.iter().enumerate() {
@@ -122,7 +123,7 @@ pub fn read<'a>(lines: &'a [Line<'a>]) -> Entry<'a> {
         if line.is_blank() || line.is_elision() {
             continue;
         }
-        let entry = Entry::new(line);
+        let entry = OutlineEntry::new(line);
         let is_loose = !is_flat && line.indent <= margin && open.len() > 2 && !keys::is_heading(&line.text);
         if is_literal || is_loose {
             // A value with line breaks in it goes on at the left edge.
@@ -148,7 +149,7 @@ pub fn read<'a>(lines: &'a [Line<'a>]) -> Entry<'a> {
     open.remove(0).1
 }
 
-fn close(open: &mut Vec<(usize, Entry)>) {
+fn close(open: &mut Vec<(usize, OutlineEntry)>) {
     if let (Some((_, entry)), Some((_, parent))) = (open.pop(), open.last_mut()) {
         parent.children.push(entry);
     }

@@ -1,17 +1,17 @@
-//! A described pod, and the pod spec that templates print the same way.
+//! This reads a described pod, and the pod spec that a workload's template prints in the same way.
 
 use serde_json::{Value, json};
 
-use super::outline::Entry;
+use super::outline::OutlineEntry;
 use super::{common, conditions, container, keys, volume};
 use crate::input::text::line::word;
 use crate::input::text::syntax;
-use crate::input::text::view::View;
+use crate::input::text::view::ObjectView;
 
 const LISTS: [(&str, &str, &str); 2] =
     [("Init Containers", "initContainers", "initContainerStatuses"), ("Containers", "containers", "containerStatuses")];
 
-pub fn read(root: &Entry, view: &mut View) {
+pub fn read(root: &OutlineEntry, view: &mut ObjectView) {
     spec(root, view, "spec");
     common::set_phase(root, view);
     conditions::read(root, view);
@@ -23,9 +23,9 @@ pub fn read(root: &Entry, view: &mut View) {
     ];
     common::set_texts(root, view, &texts);
     common::set_numbers(root, view, &[("Termination Grace Period", "metadata.deletionGracePeriodSeconds")]);
-    view.set("spec.priority", root.get("Priority").and_then(Entry::number));
+    view.set("spec.priority", root.get("Priority").and_then(OutlineEntry::number));
     view.set("status.message", root.get("Message").map(|message| message.shown_as(message.long_text())));
-    view.set("status.startTime", root.get("Start Time").and_then(Entry::time));
+    view.set("status.startTime", root.get("Start Time").and_then(OutlineEntry::time));
     if let Some(ips) = root.get("IPs") {
         view.set("status.podIPs", ips.proof().list(ips.children.iter().map(|ip| ip.shown_as(json!({"ip": ip.value})))));
     }
@@ -61,7 +61,7 @@ pub fn read(root: &Entry, view: &mut View) {
 }
 
 /// `Node: worker-1/10.0.0.5`
-fn placement(root: &Entry, view: &mut View) {
+fn placement(root: &OutlineEntry, view: &mut ObjectView) {
     let Some(node) = root.get("Node") else { return };
     view.shows(["spec.nodeName", "status.hostIP"]);
     let Some((name, address)) = node.value.split_once('/').filter(|(name, _)| !name.is_empty()) else { return };
@@ -73,7 +73,7 @@ fn placement(root: &Entry, view: &mut View) {
 }
 
 /// An init container that has probes, or that has not ended in an initialized pod, is a sidecar.
-fn sidecars(view: &mut View) {
+fn sidecars(view: &mut ObjectView) {
     let conditions = view.body.items("status.conditions");
     let is_initialized = conditions.iter().any(|it| it.text("type") == "Initialized" && it.text("status") == "True");
     let statuses = view.body.items("status.initContainerStatuses").iter();
@@ -90,7 +90,7 @@ fn sidecars(view: &mut View) {
 }
 
 /// Reads the keys below `parent` into the pod spec at `path`.
-pub fn spec(parent: &Entry, view: &mut View, path: &str) {
+pub fn spec(parent: &OutlineEntry, view: &mut ObjectView, path: &str) {
     let at = |field: &str| format!("{path}.{field}");
     for (key, field, _) in LISTS {
         let Some(list) = parent.get(key) else { continue };
@@ -111,16 +111,16 @@ pub fn spec(parent: &Entry, view: &mut View, path: &str) {
     }
     let resources = parent.get("Resources").map(|entry| container::spec("", entry));
     view.set(&at("resources"), resources.and_then(|own| own.child("resources").cloned()));
-    view.set(&at("serviceAccountName"), parent.given("Service Account").map(Entry::shown));
+    view.set(&at("serviceAccountName"), parent.given("Service Account").map(OutlineEntry::shown));
     let class = parent.given("Priority Class Name").or(parent.given("PriorityClassName"));
-    view.set(&at("priorityClassName"), class.map(Entry::shown));
-    view.set(&at("runtimeClassName"), parent.given("Runtime Class Name").map(Entry::shown));
+    view.set(&at("priorityClassName"), class.map(OutlineEntry::shown));
+    view.set(&at("runtimeClassName"), parent.given("Runtime Class Name").map(OutlineEntry::shown));
     if let Some(volumes) = parent.get("Volumes") {
         view.set(&at("volumes"), volume::volumes(volumes));
         view.hides(["volumes.configMap.items", "volumes.secret.items"].map(at));
     }
     view.set(&at("nodeSelector"), parent.get("Node-Selectors").map(common::labels));
-    let listed = |entry: &Entry, read: &dyn Fn(&str) -> Option<Value>| {
+    let listed = |entry: &OutlineEntry, read: &dyn Fn(&str) -> Option<Value>| {
         entry.proof().list(entry.items().filter_map(|(line, text)| Some(line.proof().of(read(text)?))))
     };
     if let Some(entry) = parent.get("Tolerations") {

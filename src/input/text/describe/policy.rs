@@ -1,14 +1,14 @@
-//! A described NetworkPolicy. Its lines say by themselves where they belong, so their indent is not needed.
+//! This reads a described NetworkPolicy. Its lines say by themselves where they belong, so their indent is not needed.
 
 use itertools::Itertools;
 use serde_json::json;
 
-use super::outline::Entry;
+use super::outline::OutlineEntry;
 use crate::input::text::syntax::{self, number_or_text};
-use crate::input::text::view::View;
+use crate::input::text::view::ObjectView;
 use crate::model::Shown;
 
-pub fn read(root: &Entry, view: &mut View) {
+pub fn read(root: &OutlineEntry, view: &mut ObjectView) {
     let Some(spec) = root.get("Spec") else { return };
     let (mut rules, mut peers) = ("", "");
     for entry in spec.below() {
@@ -30,7 +30,7 @@ pub fn read(root: &Entry, view: &mut View) {
     }
 }
 
-fn rule_line(entry: &Entry, body: &mut Shown, rules: &str, peers: &str) {
+fn rule_line(entry: &OutlineEntry, body: &mut Shown, rules: &str, peers: &str) {
     let is_divider = entry.value.starts_with("-----");
     if is_divider || entry.key.starts_with("To Port") && body.items(rules).is_empty() {
         body.push(rules, entry.proof().map());

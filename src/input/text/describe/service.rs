@@ -1,16 +1,16 @@
-//! Described Services, Endpoints and EndpointSlices.
+//! This reads described Services, Endpoints and EndpointSlices.
 
 use itertools::Itertools;
 use serde_json::json;
 
 use super::common;
-use super::outline::Entry;
+use super::outline::OutlineEntry;
 use crate::input::text::line::word;
 use crate::input::text::syntax::{self, number_or_text};
-use crate::input::text::view::{SeenAs, View};
+use crate::input::text::view::{ObjectView, SeenAs};
 use crate::model::Shown;
 
-pub fn service(root: &Entry, view: &mut View) {
+pub fn service(root: &OutlineEntry, view: &mut ObjectView) {
     view.set("spec.selector", root.get("Selector").map(common::labels));
     let texts = [
         ("Type", "spec.type"),
@@ -26,7 +26,7 @@ pub fn service(root: &Entry, view: &mut View) {
     common::set_texts(root, view, &texts);
     // Before 1.30 the address that was asked for is a second `IP:`.
     let asked = root.children.iter().filter(|entry| entry.key == "IP").nth(1);
-    view.set("spec.loadBalancerIP", asked.map(Entry::shown));
+    view.set("spec.loadBalancerIP", asked.map(OutlineEntry::shown));
     common::set_numbers(root, view, &[("HealthCheck NodePort", "spec.healthCheckNodePort")]);
     let lists = [
         ("IP Families", "spec.ipFamilies"),
@@ -54,7 +54,7 @@ pub fn service(root: &Entry, view: &mut View) {
     }
 }
 
-fn port_line(entry: &Entry, view: &mut View) {
+fn port_line(entry: &OutlineEntry, view: &mut ObjectView) {
     let (name, port) = entry.value.rsplit_once([' ', '\t']).unwrap_or(("", entry.value));
     let (port, protocol) = port.split_once('/').unwrap_or((port, "TCP"));
     let field = match entry.key {
@@ -76,10 +76,10 @@ fn port_line(entry: &Entry, view: &mut View) {
 }
 
 /// The ready addresses that a Service's description prints for each of its ports.
-pub fn mentioned_endpoints(root: &Entry, service: &View) -> Option<View> {
+pub fn mentioned_endpoints(root: &OutlineEntry, service: &ObjectView) -> Option<ObjectView> {
     let entries = root.children.iter().filter(|entry| entry.key == "Endpoints").collect_vec();
     let first = entries.first().filter(|_| service.body.text("spec.type") != "ExternalName")?;
-    let mut view = View::new(SeenAs::Mention, "Endpoints", &service.namespace, &service.name, first.line);
+    let mut view = ObjectView::new(SeenAs::Mention, "Endpoints", &service.namespace, &service.name, first.line);
     view.set("subsets", first.proof().list([]));
     view.hides(["subsets.notReadyAddresses"]);
     for (entry, port) in entries.iter().zip(service.body.items("spec.ports")) {
@@ -95,7 +95,7 @@ pub fn mentioned_endpoints(root: &Entry, service: &View) -> Option<View> {
     Some(view)
 }
 
-pub fn endpoints(root: &Entry, view: &mut View) {
+pub fn endpoints(root: &OutlineEntry, view: &mut ObjectView) {
     let Some(subsets) = root.get("Subsets") else { return };
     view.set("subsets", subsets.proof().list([]));
     for entry in &subsets.children {
@@ -115,7 +115,7 @@ pub fn endpoints(root: &Entry, view: &mut View) {
     }
 }
 
-fn ports(entry: &Entry) -> Shown {
+fn ports(entry: &OutlineEntry) -> Shown {
     let ports = entry.rows().into_iter().filter_map(|line| {
         let (name, port, protocol) = line.text.split_whitespace().collect_tuple()?;
         let name = if syntax::is_none(name) { "" } else { name };
@@ -124,7 +124,7 @@ fn ports(entry: &Entry) -> Shown {
     entry.proof().list(ports)
 }
 
-pub fn slice(root: &Entry, view: &mut View) {
+pub fn slice(root: &OutlineEntry, view: &mut ObjectView) {
     common::set_texts(root, view, &[("AddressType", "addressType")]);
     view.set("ports", root.get("Ports").map(ports));
     let Some(endpoints) = root.get("Endpoints") else { return };

@@ -1,32 +1,32 @@
-//! Described claims, volumes and storage classes.
+//! This reads described claims, volumes and storage classes.
 
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::outline::Entry;
+use super::outline::OutlineEntry;
 use super::{common, conditions, volume};
 use crate::input::text::line::word;
 use crate::input::text::syntax;
-use crate::input::text::view::{View, set_default_class};
+use crate::input::text::view::{ObjectView, set_default_class};
 use crate::model::Shown;
 
-pub fn claim(root: &Entry, view: &mut View) {
+pub fn claim(root: &OutlineEntry, view: &mut ObjectView) {
     common::set_phase(root, view);
     conditions::read(root, view);
     common::set_texts(root, view, &[("Volume", "spec.volumeName"), ("VolumeMode", "spec.volumeMode")]);
     // A blank class may be unset or empty, which differ in whether the default applies.
-    view.set("spec.storageClassName", root.given("StorageClass").map(Entry::shown));
+    view.set("spec.storageClassName", root.given("StorageClass").map(OutlineEntry::shown));
     view.shows(root.has("StorageClass").then_some("spec.storageClassName"));
     // These two are what the claim got, not what it asks for.
-    view.set("status.capacity.storage", root.given("Capacity").map(Entry::shown));
+    view.set("status.capacity.storage", root.given("Capacity").map(OutlineEntry::shown));
     view.set("status.accessModes", root.given("Access Modes").map(modes));
 }
 
-fn modes(entry: &Entry) -> Shown {
+fn modes(entry: &OutlineEntry) -> Shown {
     entry.shown_as(syntax::access_modes(entry.value))
 }
 
-pub fn volume(root: &Entry, view: &mut View) {
+pub fn volume(root: &OutlineEntry, view: &mut ObjectView) {
     common::set_phase(root, view);
     let texts = [
         ("StorageClass", "spec.storageClassName"),
@@ -55,7 +55,7 @@ pub fn volume(root: &Entry, view: &mut View) {
 }
 
 /// `Term 0:  zone in [a, b]`, with further clauses on the lines below.
-fn terms(entry: &Entry, field: &str) -> Vec<Shown> {
+fn terms(entry: &OutlineEntry, field: &str) -> Vec<Shown> {
     let mut terms = Vec::new();
     for child in entry.below() {
         if child.key.starts_with("Term ") {
@@ -78,14 +78,14 @@ fn clause(text: &str) -> Option<Value> {
     )
 }
 
-pub fn class(root: &Entry, view: &mut View) {
+pub fn class(root: &OutlineEntry, view: &mut ObjectView) {
     let texts = [
         ("Provisioner", "provisioner"),
         ("ReclaimPolicy", "reclaimPolicy"),
         ("VolumeBindingMode", "volumeBindingMode"),
     ];
     common::set_texts(root, view, &texts);
-    view.set("allowVolumeExpansion", root.given("AllowVolumeExpansion").map(Entry::flag));
+    view.set("allowVolumeExpansion", root.given("AllowVolumeExpansion").map(OutlineEntry::flag));
     view.set("parameters", root.get("Parameters").map(common::labels));
     view.set(
         "allowedTopologies",

@@ -1,8 +1,8 @@
-//! The source of a pod's volume or of a PersistentVolume.
+//! This reads the source of a volume, which pods and PersistentVolumes print in the same way.
 
 use serde_json::json;
 
-use super::outline::Entry;
+use super::outline::OutlineEntry;
 use crate::input::text::line::word;
 use crate::model::Shown;
 
@@ -29,7 +29,7 @@ const SOURCES: &[(&str, &str, Fields)] = &[
 ];
 
 /// The source's field name and its value.
-pub fn source(entry: &Entry) -> Option<(&'static str, Shown)> {
+pub fn source(entry: &OutlineEntry) -> Option<(&'static str, Shown)> {
     let r#type = entry.get("Type")?;
     let (_, field, keys) = SOURCES.iter().find(|(name, ..)| *name == word(r#type.value).0)?;
     let mut source = r#type.proof().map();
@@ -44,7 +44,7 @@ pub fn source(entry: &Entry) -> Option<(&'static str, Shown)> {
     Some((field, source))
 }
 
-fn projected(entry: &Entry) -> Shown {
+fn projected(entry: &OutlineEntry) -> Shown {
     let below = entry.below();
     let sources = below.iter().enumerate().filter_map(|(index, child)| {
         // Older releases print a pointer for a value that is set, which is nearly always true.
@@ -64,8 +64,8 @@ fn projected(entry: &Entry) -> Shown {
     entry.proof().list(sources)
 }
 
-pub fn volumes(entry: &Entry) -> Shown {
-    let volume = |child: &Entry| {
+pub fn volumes(entry: &OutlineEntry) -> Shown {
+    let volume = |child: &OutlineEntry| {
         let mut volume = child.shown_as(json!({"name": child.key}));
         source(child).into_iter().for_each(|(field, source)| volume.set(field, source));
         volume

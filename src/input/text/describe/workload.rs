@@ -1,14 +1,14 @@
-//! Described workloads, and the budgets that protect them.
+//! This reads described workloads, and the disruption budgets that protect them.
 
 use serde_json::json;
 
-use super::outline::Entry;
+use super::outline::OutlineEntry;
 use super::{common, conditions, pod};
 use crate::input::text::line::word;
 use crate::input::text::syntax::{self, number_or_text};
-use crate::input::text::view::{NEW_REPLICA_SET, View};
+use crate::input::text::view::{NEW_REPLICA_SET, ObjectView};
 
-pub fn deployment(root: &Entry, view: &mut View) {
+pub fn deployment(root: &OutlineEntry, view: &mut ObjectView) {
     shared(root, view, "spec");
     // Before 1.6 there was no desired count.
     let counts = [
@@ -39,7 +39,7 @@ pub fn deployment(root: &Entry, view: &mut View) {
     newest.into_iter().for_each(|name| view.body.set(NEW_REPLICA_SET, name));
 }
 
-pub fn replica_set(root: &Entry, view: &mut View) {
+pub fn replica_set(root: &OutlineEntry, view: &mut ObjectView) {
     shared(root, view, "spec");
     set_counts(root.get("Replicas"), view, &["status.replicas", "spec.replicas"]);
     view.shows(root.has("Replicas").then_some("metadata.ownerReferences"));
@@ -48,7 +48,7 @@ pub fn replica_set(root: &Entry, view: &mut View) {
     }
 }
 
-pub fn stateful_set(root: &Entry, view: &mut View) {
+pub fn stateful_set(root: &OutlineEntry, view: &mut ObjectView) {
     shared(root, view, "spec");
     // Some releases print the address of the desired count.
     let is_address = syntax::numbers(root.text("Replicas")).len() < 2;
@@ -82,7 +82,7 @@ pub fn stateful_set(root: &Entry, view: &mut View) {
     }
 }
 
-pub fn daemon_set(root: &Entry, view: &mut View) {
+pub fn daemon_set(root: &OutlineEntry, view: &mut ObjectView) {
     shared(root, view, "spec");
     view.set("spec.template.spec.nodeSelector", root.get("Node-Selector").map(common::labels));
     let counts = [
@@ -95,7 +95,7 @@ pub fn daemon_set(root: &Entry, view: &mut View) {
     common::set_numbers(root, view, &counts);
 }
 
-pub fn job(root: &Entry, view: &mut View) {
+pub fn job(root: &OutlineEntry, view: &mut ObjectView) {
     shared(root, view, "spec");
     let numbers = [
         ("Parallelism", "spec.parallelism"),
@@ -104,9 +104,9 @@ pub fn job(root: &Entry, view: &mut View) {
         ("Active Deadline Seconds", "spec.activeDeadlineSeconds"),
     ];
     common::set_numbers(root, view, &numbers);
-    view.set("spec.suspend", root.get("Suspend").map(Entry::flag));
-    view.set("status.startTime", root.get("Start Time").and_then(Entry::time));
-    view.set("status.completionTime", root.get("Completed At").and_then(Entry::time));
+    view.set("spec.suspend", root.get("Suspend").map(OutlineEntry::flag));
+    view.set("status.startTime", root.get("Start Time").and_then(OutlineEntry::time));
+    view.set("status.completionTime", root.get("Completed At").and_then(OutlineEntry::time));
     view.shows(root.has("Parallelism").then_some("metadata.ownerReferences"));
     let counts: &[_] = match root.text("Pods Statuses").contains("Ready") {
         true => &["status.active", "status.ready", "status.succeeded", "status.failed"],
@@ -118,7 +118,7 @@ pub fn job(root: &Entry, view: &mut View) {
     }
 }
 
-pub fn cron_job(root: &Entry, view: &mut View) {
+pub fn cron_job(root: &OutlineEntry, view: &mut ObjectView) {
     shared(root, view, "spec.jobTemplate.spec");
     let texts = [
         ("Schedule", "spec.schedule"),
@@ -127,15 +127,15 @@ pub fn cron_job(root: &Entry, view: &mut View) {
     ];
     common::set_texts(root, view, &texts);
     common::set_numbers(root, view, &[("Starting Deadline Seconds", "spec.startingDeadlineSeconds")]);
-    view.set("spec.suspend", root.get("Suspend").map(Entry::flag));
-    view.set("status.lastScheduleTime", root.get("Last Schedule Time").and_then(Entry::time));
-    let active = |entry: &Entry| {
+    view.set("spec.suspend", root.get("Suspend").map(OutlineEntry::flag));
+    view.set("status.lastScheduleTime", root.get("Last Schedule Time").and_then(OutlineEntry::time));
+    let active = |entry: &OutlineEntry| {
         entry.shown_as(syntax::commas(entry.value).map(|name| json!({"kind": "Job", "name": name})).collect::<Vec<_>>())
     };
     view.set("status.active", root.get("Active Jobs").map(active));
 }
 
-pub fn budget(root: &Entry, view: &mut View) {
+pub fn budget(root: &OutlineEntry, view: &mut ObjectView) {
     view.shows(["spec.minAvailable", "spec.maxUnavailable"]);
     for (key, path) in [("Min available", "spec.minAvailable"), ("Max unavailable", "spec.maxUnavailable")] {
         view.set(path, root.given(key).map(|entry| entry.shown_as(number_or_text(entry.value))));
@@ -151,7 +151,7 @@ pub fn budget(root: &Entry, view: &mut View) {
 }
 
 /// The selector, conditions and pod template. `spec` is the path of the spec that holds them.
-fn shared(root: &Entry, view: &mut View, spec: &str) {
+fn shared(root: &OutlineEntry, view: &mut ObjectView, spec: &str) {
     set_selector(root, view, &format!("{spec}.selector"));
     conditions::read(root, view);
     let Some(template) = root.get("Pod Template") else { return };
@@ -163,14 +163,14 @@ fn shared(root: &Entry, view: &mut View, spec: &str) {
     pod::spec(template, view, &format!("{spec}.template.spec"));
 }
 
-fn set_selector(root: &Entry, view: &mut View, path: &str) {
+fn set_selector(root: &OutlineEntry, view: &mut ObjectView, path: &str) {
     match root.get("Selector") {
         Some(entry) if entry.value == "<unset>" => view.shows([path]),
         entry => view.set(path, entry.and_then(|entry| Some(entry.shown_as(syntax::selector(entry.value)?)))),
     }
 }
 
-fn set_counts(entry: Option<&Entry>, view: &mut View, paths: &[&str]) {
+fn set_counts(entry: Option<&OutlineEntry>, view: &mut ObjectView, paths: &[&str]) {
     let Some(entry) = entry else { return };
     paths.iter().zip(syntax::numbers(entry.value)).for_each(|(path, count)| view.set(path, entry.shown_as(count)));
 }

@@ -1,4 +1,4 @@
-//! Turning ages into times. An age counts back from when its command ran, which the paste may or may not tell.
+//! This turns ages into times. An age counts back from when its command ran, which the paste may or may not tell.
 
 use std::hash::BuildHasher;
 
@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::objects::{events_by_subject, key_of};
 use crate::input::order;
 use crate::input::text::paste::Paste;
-use crate::input::text::view::{LAST_RESTART, PackedView, SeenAs, View};
+use crate::input::text::view::{LAST_RESTART, ObjectView, PackedView, SeenAs};
 use crate::model::{CAPTURE_TIME, Content, Gap, Origin, Shown, Snapshot, Str, TimeRange, clock};
 
 /// How far from the capture time a command of the same terminal session can be.
@@ -108,7 +108,7 @@ fn earliest_capture(views: &[PackedView]) -> Option<Timestamp> {
 }
 
 impl Times {
-    fn take_from(&mut self, view: &View) {
+    fn take_from(&mut self, view: &ObjectView) {
         let body = &view.body;
         self.newest = self.newest.max(newest_time(body));
         self.has_age |= has_age(body);

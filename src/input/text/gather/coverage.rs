@@ -1,4 +1,5 @@
-//! What the commands prove to be complete, and what they prove to be gone.
+//! A command that lists a kind proves that the list is complete, and that an object which it no longer shows is gone.
+//! This records both.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,7 +7,7 @@ use itertools::Itertools;
 
 use super::namespaces;
 use super::objects::{Objects, key_of};
-use crate::input::text::listed::{Listed, Outcome};
+use crate::input::text::listed::{ListOutcome, Listed};
 use crate::input::text::paste::Paste;
 use crate::input::text::view::{PackedView, SeenAs};
 use crate::model::{FileId, Snapshot, kinds};
@@ -17,8 +18,8 @@ pub fn drop_deleted(paste: &mut Paste) {
     let mut last_sought: BTreeMap<(FileId, &str, &str, &str), u64> = BTreeMap::new();
     for listed in &paste.listed {
         let name = match &listed.outcome {
-            Outcome::Whole => "",
-            Outcome::NotFound(name) if !name.is_empty() => name,
+            ListOutcome::Whole => "",
+            ListOutcome::NotFound(name) if !name.is_empty() => name,
             _ => continue,
         };
         last_sought.insert((listed.origin.file, &listed.kind, scope(listed), name), listed.origin.offset);
@@ -46,9 +47,9 @@ pub fn record(listed: &[Listed], objects: &Objects, snapshot: &mut Snapshot) {
     let coverage = &mut snapshot.coverage;
     for listed in listed {
         match listed.outcome {
-            Outcome::Whole => coverage.listed(&listed.kind, scope(listed)),
-            Outcome::Denied => coverage.refused(&listed.kind, scope(listed), "kubectl was denied"),
-            Outcome::NotFound(_) => {}
+            ListOutcome::Whole => coverage.listed(&listed.kind, scope(listed)),
+            ListOutcome::Denied => coverage.refused(&listed.kind, scope(listed), "kubectl was denied"),
+            ListOutcome::NotFound(_) => {}
         }
     }
     for slice in objects.of_kind("EndpointSlice").iter().filter(|slice| !slice.known.has("metadata.labels")) {

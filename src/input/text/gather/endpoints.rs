@@ -1,10 +1,11 @@
-//! What Endpoints and pods tell of each other.
+//! Printed Endpoints lack the names of their pods, and old descriptions of pods lack the names of their ports. Each is
+//! filled in from the other.
 
 use foldhash::HashMap;
 use serde_json::json;
 
 use super::objects::{Objects, key};
-use crate::input::text::view::{PackedView, SeenAs, View};
+use crate::input::text::view::{ObjectView, PackedView, SeenAs};
 
 /// By namespace and address. Pods on the host's network share an address, which then names none of them.
 type PodsByAddress<'a> = HashMap<(&'a str, &'a str), Option<&'a PackedView>>;
@@ -25,7 +26,7 @@ pub fn name_targets(objects: &mut Objects) {
     });
 }
 
-fn name_addresses(view: &mut View, pods: &PodsByAddress) {
+fn name_addresses(view: &mut ObjectView, pods: &PodsByAddress) {
     let mut is_named = true;
     for subset in view.body.items_mut("subsets") {
         for list in ["addresses", "notReadyAddresses"] {

@@ -1,4 +1,5 @@
-//! What `describe` leaves out of an object, and prints elsewhere.
+//! `describe` leaves some fields out of an object, such as why a container waits. They are filled in from its events
+//! and its neighbours.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +12,7 @@ use super::objects::{Objects, events_by_subject, key, key_of};
 use crate::input::text::describe::placeholder;
 use crate::input::text::line::{is_name, word};
 use crate::input::text::names::stem_of_pod;
-use crate::input::text::view::{PackedView, SeenAs, View};
+use crate::input::text::view::{ObjectView, PackedView, SeenAs};
 use crate::model::{Content, Shown, Str, TimeRange, clock};
 
 /// The kubelet and the scheduler repeat a warning that still holds within this many seconds.
@@ -47,7 +48,7 @@ pub fn name_the_unnamed(views: &mut [PackedView]) {
     }
 }
 
-pub fn is_failing(view: &View) -> bool {
+pub fn is_failing(view: &ObjectView) -> bool {
     let body = &view.body;
     match (view.kind.as_str(), body.text("status.phase")) {
         ("Service", _) => {
@@ -78,7 +79,7 @@ pub fn from_events(objects: &mut Objects, lists_pods_in: impl Fn(&str) -> bool) 
     let events = objects.by_kind.remove("Event").unwrap_or_default();
     let by_subject = events_by_subject(&events);
     for (kind, views) in &mut objects.by_kind {
-        let fill: fn(&mut View, &[Shown]) = match kind.as_str() {
+        let fill: fn(&mut ObjectView, &[Shown]) = match kind.as_str() {
             "Pod" => pod,
             "ReplicaSet" | "ReplicationController" => replica_set,
             "Job" => job,
@@ -146,7 +147,7 @@ fn message(event: &Shown, prefix: &str) -> Option<Shown> {
     Some(event.child("message")?.proof.of(event.text("message").trim_start_matches(prefix)))
 }
 
-fn set_message(view: &mut View, r#type: &str, event: Option<&Shown>, prefix: &str) {
+fn set_message(view: &mut ObjectView, r#type: &str, event: Option<&Shown>, prefix: &str) {
     let condition =
         view.body.items_mut("status.conditions").iter_mut().find(|condition| condition.text("type") == r#type);
     if let Some((condition, message)) = condition.zip(event.and_then(|event| message(event, prefix))) {
@@ -154,11 +155,11 @@ fn set_message(view: &mut View, r#type: &str, event: Option<&Shown>, prefix: &st
     }
 }
 
-fn replica_set(view: &mut View, events: &[Shown]) {
+fn replica_set(view: &mut ObjectView, events: &[Shown]) {
     set_message(view, "ReplicaFailure", last(events, &["FailedCreate"]), "Error creating: ");
 }
 
-fn job(view: &mut View, events: &[Shown]) {
+fn job(view: &mut ObjectView, events: &[Shown]) {
     let Some(failure) = last(events, &["BackoffLimitExceeded", "DeadlineExceeded", "PodFailurePolicy"]) else { return };
     view.body.remove("status.conditions");
     view.body.push(
@@ -169,7 +170,7 @@ fn job(view: &mut View, events: &[Shown]) {
 }
 
 /// A claim of which only the events were pasted is pending, unless they end well.
-fn claim(view: &mut View, events: &[Shown]) {
+fn claim(view: &mut ObjectView, events: &[Shown]) {
     let failure = last(events, &["ProvisioningFailed", "FailedBinding"]);
     if view.body.get("status.phase").is_none()
         && view.body.get("metadata.deletionTimestamp").is_none()
@@ -180,7 +181,7 @@ fn claim(view: &mut View, events: &[Shown]) {
 }
 
 /// Likewise, such a Service still waits for its load balancer.
-fn service(view: &mut View, events: &[Shown]) {
+fn service(view: &mut ObjectView, events: &[Shown]) {
     let outcome = last(events, &["SyncLoadBalancerFailed", "AllocationFailed", "EnsuredLoadBalancer", "IPAllocated"]);
     if let Some(failure) = outcome.filter(|event| event.text("type") == "Warning" && !view.known.has("spec.type")) {
         view.set("spec.type", failure.proof.of("LoadBalancer"));
@@ -200,7 +201,7 @@ fn node_from_events(events: &[Shown]) -> Option<Shown> {
     })
 }
 
-fn pod(view: &mut View, events: &[Shown]) {
+fn pod(view: &mut ObjectView, events: &[Shown]) {
     if !view.known.has("spec.nodeName") {
         view.set("spec.nodeName", node_from_events(events));
     }
@@ -236,7 +237,7 @@ fn pod(view: &mut View, events: &[Shown]) {
 }
 
 /// A description has no creation time, and a table has only an age. The pod was created before its start and its events.
-fn bound_creation(view: &mut View, events: &[Shown]) {
+fn bound_creation(view: &mut ObjectView, events: &[Shown]) {
     let own = range(view.body.get("metadata.creationTimestamp"));
     let is_reused_name =
         view.body.items("metadata.ownerReferences").iter().any(|owner| owner.text("kind") == "StatefulSet");
@@ -294,7 +295,7 @@ fn waiting_message(status: &mut Shown, events: &[Shown]) {
 }
 
 /// For a pod of which only a part of the description was pasted, such as its events.
-fn state_from_events(view: &mut View, events: &[Shown]) {
+fn state_from_events(view: &mut ObjectView, events: &[Shown]) {
     let is_trouble = |event: &Shown| event.text("type") == "Warning" || event.text("reason") == "BackOff";
     let Some(at) = events.iter().rposition(is_trouble) else { return };
     let (event, text) = (&events[at], events[at].text("message"));

@@ -1,4 +1,5 @@
-//! What an object gets from those above it: a row's owner, and the fields of the template that it was made from.
+//! A row shows neither an owner nor a spec. This finds the owner by the name, and takes the spec from the owner's
+//! template.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,7 +8,7 @@ use serde_json::json;
 
 use super::objects::{ObjectKey, Objects, key, key_of, subject_of};
 use crate::input::text::names::{self, split_hash};
-use crate::input::text::view::{NEW_REPLICA_SET, PackedView, SeenAs, View};
+use crate::input::text::view::{NEW_REPLICA_SET, ObjectView, PackedView, SeenAs};
 use crate::model::{Known, Snapshot, Str, find};
 
 const HASH: &str = "pod-template-hash";
@@ -141,8 +142,8 @@ fn sets_by_deployment(objects: &Objects, manifests: &Objects) -> BTreeMap<Object
     sets
 }
 
-fn newest_set<'a>(deployment: &View, names: &'a BTreeSet<Str>, objects: &Objects) -> Option<&'a Str> {
-    let revision = |view: &View| {
+fn newest_set<'a>(deployment: &ObjectView, names: &'a BTreeSet<Str>, objects: &Objects) -> Option<&'a Str> {
+    let revision = |view: &ObjectView| {
         view.body.get("metadata.annotations")?.child("deployment.kubernetes.io/revision").map(|it| it.scalar().clone())
     };
     let is_newest = |name: &&Str| {
@@ -155,7 +156,7 @@ fn newest_set<'a>(deployment: &View, names: &'a BTreeSet<Str>, objects: &Objects
 }
 
 /// The pod that a workload makes. Of an earlier revision only the selector's labels are sure.
-fn made_from(workload: &View, is_current: bool) -> View {
+fn made_from(workload: &ObjectView, is_current: bool) -> ObjectView {
     let template = workload.body.get("spec.template").filter(|_| is_current);
     let mut body = workload.body.proof.map();
     let labels = template.and_then(|it| it.get("metadata.labels")).or(workload.body.get("spec.selector.matchLabels"));
@@ -165,7 +166,7 @@ fn made_from(workload: &View, is_current: bool) -> View {
         true => move_known(&workload.known, "spec.template.", ""),
         false => Known::only([""; 0]),
     };
-    View {
+    ObjectView {
         body,
         known,
         kind: workload.kind.clone(),
@@ -184,13 +185,13 @@ fn move_known(known: &Known, from: &str, to: &str) -> Known {
     labels.union(&spec)
 }
 
-fn as_template_of_set(pod: &View) -> View {
+fn as_template_of_set(pod: &ObjectView) -> ObjectView {
     let mut body = pod.body.proof.map();
     body.set("spec.template", pod.body.clone());
-    View { body, known: move_known(&pod.known, "", "spec.template."), ..pod.clone() }
+    ObjectView { body, known: move_known(&pod.known, "", "spec.template."), ..pod.clone() }
 }
 
-fn fill_pod(pod: &mut View, template: &View) {
+fn fill_pod(pod: &mut ObjectView, template: &ObjectView) {
     let counted = pod.body.items("status.containerStatuses").len();
     let had_containers = pod.known.has("spec.containers");
     let had_node = pod.known.has("spec.nodeName");

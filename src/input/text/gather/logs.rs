@@ -1,4 +1,5 @@
-//! Giving each pasted log its pod and container, and each unit its node.
+//! A command may ask for the log of a Deployment or of a selector. This gives each pasted log its pod and container,
+//! and each unit its node.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};

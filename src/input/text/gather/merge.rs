@@ -1,4 +1,4 @@
-//! One view of each object, out of all that the pastes and manifests have of it.
+//! An object may be shown by several rows, descriptions and manifests. This merges them into one view.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::hints::is_failing;
 use super::namespaces;
 use super::objects::{Objects, place};
-use crate::input::text::view::{PackedView, SeenAs, View};
+use crate::input::text::view::{ObjectView, PackedView, SeenAs};
 use crate::model::{Known, Proof, Snapshot, Str};
 
 pub fn by_object(views: Vec<PackedView>) -> Objects {
@@ -61,7 +61,7 @@ fn drop_outdated_status(views: &mut [PackedView]) {
 }
 
 /// Whether it is ready, and how many replicas are wanted and available, as far as it shows.
-fn health(view: &View) -> [Option<u64>; 3] {
+fn health(view: &ObjectView) -> [Option<u64>; 3] {
     let ready = view.body.items("status.conditions").iter().find(|condition| condition.text("type") == "Ready");
     let [wanted, available] = ["spec.replicas", "status.availableReplicas"].map(|path| view.body.value(path).as_u64());
     [ready.map(|ready| u64::from(ready.text("status") == "True")), wanted, available]
@@ -91,7 +91,7 @@ pub fn manifests(snapshot: &Snapshot, objects: &Objects) -> Objects {
             .chain(secret)
             .for_each(|path| drop(body.remove(path)));
         let (origin, known) = (manifest.origin, Known::default());
-        View { kind, namespace, name, seen_as: SeenAs::Manifest, origin, body, known, date: None }.pack()
+        ObjectView { kind, namespace, name, seen_as: SeenAs::Manifest, origin, body, known, date: None }.pack()
     });
     let mut manifests = Objects::default();
     manifests.extend(views.collect());

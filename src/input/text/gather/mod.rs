@@ -1,4 +1,5 @@
-//! From the views of all the pastes in a snapshot to its objects, logs and coverage.
+//! This makes a snapshot's objects, logs and coverage from the views of all its pastes. The order of the steps matters,
+//! since each uses what the earlier ones settled.
 
 mod anchor;
 mod coverage;

@@ -1,4 +1,4 @@
-//! Finding the namespace of what was printed without one.
+//! kubectl prints most tables without a namespace. This finds it from the rest of the input.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::input::text::view::{PackedView, View};
+use crate::input::text::view::{ObjectView, PackedView};
 use crate::model::Str;
 
 /// Kind, namespace and name.
@@ -12,7 +12,7 @@ pub fn key(kind: &str, namespace: &str, name: &str) -> ObjectKey {
     (kind.into(), namespace.into(), name.into())
 }
 
-pub fn key_of<Body>(view: &View<Body>) -> ObjectKey {
+pub fn key_of<Body>(view: &ObjectView<Body>) -> ObjectKey {
     key(&view.kind, &view.namespace, &view.name)
 }
 

@@ -1,4 +1,4 @@
-//! Deciding whose output is a container's log, and what the rest is about.
+//! Once all objects are known, this decides which outputs are a container's log, and what the others are about.
 
 use std::collections::BTreeSet;
 

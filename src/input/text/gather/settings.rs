@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::hints::is_failing;
 use super::objects::Objects;
 use crate::input::text::names::stem_of_pod;
-use crate::input::text::view::{PackedView, SeenAs, View};
+use crate::input::text::view::{ObjectView, PackedView, SeenAs};
 use crate::model::{Content, Known, Packed, Shown, Str};
 
 const CONTAINERS: &str = "spec.containers";
@@ -24,7 +24,7 @@ pub fn add_to_failing_pods(objects: &mut Objects, containers: &[Packed]) {
     }
 }
 
-fn fill(pod: &mut View, mut container: Shown) {
+fn fill(pod: &mut ObjectView, mut container: Shown) {
     let [status] = pod.body.items("status.containerStatuses") else { return };
     let known = pod.body.items(CONTAINERS).first().unwrap_or(status);
     let differs =
@@ -42,7 +42,7 @@ fn fill(pod: &mut View, mut container: Shown) {
     scalar_paths(&container, CONTAINERS, &mut shown);
     let mut body = container.proof.map();
     body.push(CONTAINERS, container);
-    pod.fill_from(&View { body, known: Known::only(shown), seen_as: SeenAs::Mention, ..pod.clone() });
+    pod.fill_from(&ObjectView { body, known: Known::only(shown), seen_as: SeenAs::Mention, ..pod.clone() });
 }
 
 /// Lists are left out, since they may have been cut.

@@ -1,8 +1,9 @@
-//! Cutting a row into cells: by the header's places while they hold, and otherwise by what each column looks like.
+//! A row is cut into cells at the header's places. Where a chat has squeezed the spaces, it is cut by what each column
+//! looks like.
 
-use super::header::Header;
+use super::header::TableHeader;
 use crate::input::text::event::is_type;
-use crate::input::text::line::{Line, is_name, word};
+use crate::input::text::line::{PastedLine, is_name, word};
 use crate::input::text::{syntax, time};
 use crate::model::{Proof, Shown};
 
@@ -31,14 +32,14 @@ const OF_MANY_WORDS: [&str; 3] = ["MESSAGE", "OS-IMAGE", "SCHEDULE"];
 /// The search for cells takes time that grows faster than the row.
 const LONGEST_ROW: usize = 256 << 10;
 
-pub struct Row<'a> {
-    pub line: &'a Line<'a>,
+pub struct TableRow<'a> {
+    pub line: &'a PastedLine<'a>,
     pub proof: Proof,
     cells: Vec<(&'a str, &'a str)>,
 }
 
-impl<'a> Row<'a> {
-    pub fn read(header: &Header<'a>, line: &'a Line<'a>) -> Option<Self> {
+impl<'a> TableRow<'a> {
+    pub fn read(header: &TableHeader<'a>, line: &'a PastedLine<'a>) -> Option<Self> {
         if line.text.len() > LONGEST_ROW {
             return None;
         }
@@ -77,7 +78,7 @@ impl<'a> Row<'a> {
     }
 }
 
-fn by_place<'a>(header: &Header, text: &'a str) -> Option<Vec<&'a str>> {
+fn by_place<'a>(header: &TableHeader, text: &'a str) -> Option<Vec<&'a str>> {
     let mut cells = Vec::with_capacity(header.columns.len());
     for (index, (start, name)) in header.columns.iter().enumerate() {
         let end = header.columns.get(index + 1).map_or(text.len(), |(next, _)| *next).min(text.len());
@@ -181,7 +182,7 @@ fn fits(column: &str, cell: &str) -> bool {
 }
 
 /// The header that a row lacks, if it has the unmistakable shape of a pod's or an event's.
-pub fn assumed_header(text: &str) -> Option<Header<'static>> {
+pub fn assumed_header(text: &str) -> Option<TableHeader<'static>> {
     const POD: [&str; 10] =
         ["NAMESPACE", "NAME", "READY", "STATUS", "RESTARTS", "AGE", "IP", "NODE", "NOMINATED NODE", "READINESS GATES"];
     const EVENT: [&str; 6] = ["NAMESPACE", "LAST SEEN", "TYPE", "REASON", "OBJECT", "MESSAGE"];
@@ -199,14 +200,14 @@ pub fn assumed_header(text: &str) -> Option<Header<'static>> {
                 > 6 - skipped + 2 * usize::from(text.contains(" ago)"));
             let columns =
                 POD[skipped..if is_wide { 10 } else { 6 }].iter().copied().chain(has_labels.then_some("LABELS"));
-            Some(Header::assumed(&columns.collect::<Vec<_>>()))
+            Some(TableHeader::assumed(&columns.collect::<Vec<_>>()))
         }
         [age, rest @ ..]
             if time::is_age(age)
                 && rest.iter().take(4).any(|word| is_type(word))
                 && rest.iter().any(|word| word.contains('/')) =>
         {
-            Some(Header::assumed(&EVENT[skipped..]))
+            Some(TableHeader::assumed(&EVENT[skipped..]))
         }
         _ => None,
     })

@@ -1,14 +1,14 @@
-//! Rows of nodes, namespaces, quotas and Secrets, and the conditions in the rows of any other kind.
+//! This reads the rows of nodes, namespaces, quotas and Secrets, and the conditions in the rows of any other kind.
 
 use serde_json::json;
 
-use super::cells::Row;
+use super::cells::TableRow;
 use super::fields::{add_condition, set_phase, set_texts};
 use crate::input::text::line::word;
 use crate::input::text::syntax;
-use crate::input::text::view::View;
+use crate::input::text::view::ObjectView;
 
-pub fn node(row: &Row, view: &mut View) {
+pub fn node(row: &TableRow, view: &mut ObjectView) {
     // NotReady stands for False and for Unknown alike.
     match syntax::commas(row.text("STATUS")).next() {
         Some("Ready") => add_condition(row, view, "Ready", "True"),
@@ -34,13 +34,13 @@ pub fn node(row: &Row, view: &mut View) {
     }
 }
 
-pub fn namespace(row: &Row, view: &mut View) {
+pub fn namespace(row: &TableRow, view: &mut ObjectView) {
     set_phase(row, view);
     set_texts(row, view, &[("STATUS", "status.phase")]);
 }
 
 /// `pods: 3/10, requests.cpu: 2/4`
-pub fn quota(row: &Row, view: &mut View) {
+pub fn quota(row: &TableRow, view: &mut ObjectView) {
     let (mut used, mut hard) = (row.proof.map(), row.proof.map());
     for item in ["REQUEST", "LIMIT"].into_iter().flat_map(|column| syntax::commas(row.text(column))) {
         if let Some((resource, (in_use, limit))) =
@@ -58,12 +58,12 @@ pub fn quota(row: &Row, view: &mut View) {
     }
 }
 
-pub fn secret(row: &Row, view: &mut View) {
+pub fn secret(row: &TableRow, view: &mut ObjectView) {
     set_texts(row, view, &[("TYPE", "type")]);
 }
 
 /// A column of True or False under a condition's name is that condition, as in `False (MissingEndpoints)`.
-pub fn conditions(row: &Row, view: &mut View) {
+pub fn conditions(row: &TableRow, view: &mut ObjectView) {
     for r#type in ["Ready", "Available", "Synced", "Degraded", "Programmed", "Accepted"] {
         let (status @ ("True" | "False" | "Unknown"), reason) = word(row.text(&r#type.to_uppercase())) else {
             continue;

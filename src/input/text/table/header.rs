@@ -1,4 +1,4 @@
-//! The header of a `kubectl get` table, and the kind that it tells. The columns are those of Kubernetes'
+//! The header of a `kubectl get` table gives its columns and tells its kind. The columns are those of Kubernetes'
 //! pkg/printers/internalversion/printers.go, now and in earlier releases.
 
 use itertools::Itertools;
@@ -39,12 +39,12 @@ const KINDS: &[(&str, &[&str])] = &[
     ("Lease", &["HOLDER", "AGE"]),
 ];
 
-pub struct Header<'a> {
+pub struct TableHeader<'a> {
     /// Each with the place where it starts.
     pub columns: Vec<(usize, &'a str)>,
 }
 
-impl<'a> Header<'a> {
+impl<'a> TableHeader<'a> {
     pub fn read(text: &'a str) -> Option<Self> {
         let is_header = ["NAME", "LAST SEEN"].iter().any(|first| text.starts_with(first))
             && !text.contains(|c: char| c.is_lowercase() || c == ':' || c == '=');

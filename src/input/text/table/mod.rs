@@ -1,4 +1,5 @@
-//! `kubectl get` tables, aligned or ragged, with or without their header.
+//! This turns each row of a `kubectl get` table into a view. The table may be aligned or ragged, and may lack its
+//! header.
 
 mod cells;
 mod cluster;
@@ -12,44 +13,45 @@ mod workload;
 use std::ops::ControlFlow;
 
 use super::command::{Command, Verb};
-use super::event::{self, Events};
-use super::line::{Line, word};
-use super::view::{SeenAs, View};
+use super::event::{self, EventListing};
+use super::line::{PastedLine, word};
+use super::view::{ObjectView, SeenAs};
 use super::{syntax, time};
 use crate::model::{Str, kinds};
-pub use cells::Row;
-use header::Header;
+pub use cells::TableRow;
+use header::TableHeader;
 
 /// Reads the rows of one table, which may come in several stretches.
-pub struct Table {
+pub struct TableReader {
     /// The line that tells the columns: the header or, if that is missing, the first row.
     first_line: String,
-    events: Events,
+    events: EventListing,
     /// It has its header, and no row was left out or could not be read.
     pub is_whole: bool,
 }
 
-pub fn is_header(line: &Line) -> bool {
-    Header::read(&line.text).is_some()
+pub fn is_header(line: &PastedLine) -> bool {
+    TableHeader::read(&line.text).is_some()
 }
 
-fn header_of(first_line: &str) -> Option<Header<'_>> {
-    Header::read(first_line).or_else(|| cells::assumed_header(first_line))
+fn header_of(first_line: &str) -> Option<TableHeader<'_>> {
+    TableHeader::read(first_line).or_else(|| cells::assumed_header(first_line))
 }
 
 /// Whether a table of objects starts at the first line, when no command says what it is.
-pub fn starts(lines: &[Line]) -> bool {
-    Table::at(lines, &Command::default()).is_some()
+pub fn starts(lines: &[PastedLine]) -> bool {
+    TableReader::at(lines, &Command::default()).is_some()
 }
 
-impl Table {
+impl TableReader {
     /// The table of objects that starts at the first line, and the length of its header. It has at least one row.
-    pub fn at(lines: &[Line], command: &Command) -> Option<(Self, usize)> {
+    pub fn at(lines: &[PastedLine], command: &Command) -> Option<(Self, usize)> {
         header_of(&lines[0].text).filter(|_| !command.output.starts_with("custom-columns"))?;
         let has_header = is_header(&lines[0]);
-        let new = || Self { first_line: lines[0].text.to_string(), events: Events::default(), is_whole: has_header };
+        let new =
+            || Self { first_line: lines[0].text.to_string(), events: EventListing::default(), is_whole: has_header };
         let mut has_row = false;
-        let stop_at_first = |_, _: &Line| {
+        let stop_at_first = |_, _: &PastedLine| {
             has_row = true;
             ControlFlow::Break(())
         };
@@ -60,11 +62,11 @@ impl Table {
     /// Hands over each row that `wants` accepts, and gives the number of lines read. No row starts at or after `until`.
     pub fn read(
         &mut self,
-        lines: &[Line],
+        lines: &[PastedLine],
         until: usize,
         command: &Command,
-        mut wants: impl FnMut(&Row) -> bool,
-        mut take: impl FnMut(View, &Line) -> ControlFlow<()>,
+        mut wants: impl FnMut(&TableRow) -> bool,
+        mut take: impl FnMut(ObjectView, &PastedLine) -> ControlFlow<()>,
     ) -> usize {
         let Some(header) = header_of(&self.first_line) else { return 0 };
         let mut length = 0;
@@ -76,7 +78,7 @@ impl Table {
                 break;
             }
             let body = if header.has("MESSAGE") { json_body(&lines[index..]) } else { &[] };
-            let row = Row::read(&header, line);
+            let row = TableRow::read(&header, line);
             if row.as_ref().is_some_and(|row| !wants(row)) {
                 (self.is_whole, length) = (false, index + 1 + body.len());
                 continue;
@@ -102,35 +104,41 @@ impl Table {
     }
 }
 
-fn has_more_rows<'a>(header: &Header<'a>, lines: &'a [Line<'a>]) -> bool {
+fn has_more_rows<'a>(header: &TableHeader<'a>, lines: &'a [PastedLine<'a>]) -> bool {
     let unbroken = lines.iter().take(10).take_while(|line| !line.is_blank() && !is_header(line));
-    unbroken.into_iter().any(|line| Row::read(header, line).is_some())
+    unbroken.into_iter().any(|line| TableRow::read(header, line).is_some())
 }
 
 /// The rest of a cloud's answer that starts at the end of the first line.
-fn json_body<'l, 'a>(lines: &'l [Line<'a>]) -> &'l [Line<'a>] {
+fn json_body<'l, 'a>(lines: &'l [PastedLine<'a>]) -> &'l [PastedLine<'a>] {
     if !lines[0].text.ends_with('{') {
         return &[];
     }
-    let is_end = |line: &Line| line.text.starts_with('}') && line.indent <= lines[0].indent;
+    let is_end = |line: &PastedLine| line.text.starts_with('}') && line.indent <= lines[0].indent;
     lines.iter().take(100).position(is_end).map_or(&[], |end| &lines[1..=end])
 }
 
 /// `more` are the further lines of an event's message.
-fn view(header: &Header, row: &Row, more: &[Line], command: &Command, events: &mut Events) -> Option<View> {
+fn view(
+    header: &TableHeader,
+    row: &TableRow,
+    more: &[PastedLine],
+    command: &Command,
+    events: &mut EventListing,
+) -> Option<ObjectView> {
     let namespace = row.get("NAMESPACE").unwrap_or(&command.namespace);
     if header.kind() == Some("Event") {
         return event_view(row, more, namespace, events);
     }
     let (prefix, name) = word(row.text("NAME")).0.split_once('/').unwrap_or(("", word(row.text("NAME")).0));
     let kind = kind(header, prefix, command)?;
-    let mut view = View::new(SeenAs::Row, &kind, namespace, name, row.line);
+    let mut view = ObjectView::new(SeenAs::Row, &kind, namespace, name, row.line);
     view.set("metadata.creationTimestamp", time::shown_age(&row.proof, row.text("AGE")));
     view.set(
         "metadata.labels",
         row.get("LABELS").map(|labels| row.line.proof_of(labels, "").of(syntax::labels(labels))),
     );
-    let read: fn(&Row, &mut View) = match kind.as_str() {
+    let read: fn(&TableRow, &mut ObjectView) = match kind.as_str() {
         "Pod" if row.text("READY").contains('/') => pod::read,
         "Pod" => return None,
         "Service" => network::service,
@@ -158,7 +166,7 @@ fn view(header: &Header, row: &Row, more: &[Line], command: &Command, events: &m
 }
 
 /// From the name's prefix, else from the command if it asks for one resource, else from the columns.
-fn kind(header: &Header, prefix: &str, command: &Command) -> Option<Str> {
+fn kind(header: &TableHeader, prefix: &str, command: &Command) -> Option<Str> {
     let asked = match &command.resources[..] {
         [resource] if command.verb == Verb::Get && resource != "all" => Some(resource.as_str()),
         _ => None,
@@ -195,7 +203,7 @@ fn custom_kind(resource: &str, may_be_plural: bool) -> Str {
     if kinds::named(&kind).is_some() || kind == "Rollout" { format!("{kind}.{group}").into() } else { kind.into() }
 }
 
-fn event_view(row: &Row, more: &[Line], namespace: &str, events: &mut Events) -> Option<View> {
+fn event_view(row: &TableRow, more: &[PastedLine], namespace: &str, events: &mut EventListing) -> Option<ObjectView> {
     let mut event = event::EventRow {
         r#type: Some(row.text("TYPE")).filter(|r#type| event::is_type(r#type))?,
         reason: row.text("REASON"),

@@ -1,14 +1,14 @@
-//! Rows of Services, endpoints, Ingresses and network policies.
+//! This reads the rows of Services, endpoints, Ingresses and network policies.
 
 use itertools::Itertools;
 use serde_json::json;
 
-use super::cells::Row;
+use super::cells::TableRow;
 use super::fields::set_texts;
 use crate::input::text::syntax;
-use crate::input::text::view::View;
+use crate::input::text::view::ObjectView;
 
-pub fn service(row: &Row, view: &mut View) {
+pub fn service(row: &TableRow, view: &mut ObjectView) {
     set_texts(row, view, &[("TYPE", "spec.type"), ("CLUSTER-IP", "spec.clusterIP")]);
     view.set(
         "spec.selector",
@@ -31,7 +31,7 @@ pub fn service(row: &Row, view: &mut View) {
 }
 
 /// The ready addresses. `<none>` stands for no address at all, and a blank for only those that are not ready.
-pub fn endpoints(row: &Row, view: &mut View) {
+pub fn endpoints(row: &TableRow, view: &mut ObjectView) {
     let Some(cell) = row.get("ENDPOINTS") else { return };
     let found = syntax::addresses(cell);
     let addresses = found.ips.iter().map(|ip| json!({"ip": ip})).collect_vec();
@@ -47,7 +47,7 @@ pub fn endpoints(row: &Row, view: &mut View) {
 }
 
 /// The row does not say which addresses are ready. Its labels are dropped, so that no rule counts them for a Service.
-pub fn slice(row: &Row, view: &mut View) {
+pub fn slice(row: &TableRow, view: &mut ObjectView) {
     set_texts(row, view, &[("ADDRESSTYPE", "addressType")]);
     if row.given("ENDPOINTS").is_none() {
         view.set("endpoints", row.proof.list([]));
@@ -59,17 +59,17 @@ pub fn slice(row: &Row, view: &mut View) {
     view.body.set("ports", row.of(ports.map(|port| json!({"port": port})).collect_vec()));
 }
 
-pub fn ingress(row: &Row, view: &mut View) {
+pub fn ingress(row: &TableRow, view: &mut ObjectView) {
     set_texts(row, view, &[("CLASS", "spec.ingressClassName")]);
     view.set("status.loadBalancer.ingress", row.get("ADDRESS").map(|cell| row.of(syntax::balancer_addresses(cell))));
     let hosts = syntax::commas(row.text("HOSTS").split(" + ").next().unwrap_or_default()).filter(|host| *host != "*");
     view.body.set("spec.rules", row.of(hosts.map(|host| json!({"host": host})).collect_vec()));
 }
 
-pub fn ingress_class(row: &Row, view: &mut View) {
+pub fn ingress_class(row: &TableRow, view: &mut ObjectView) {
     set_texts(row, view, &[("CONTROLLER", "spec.controller")]);
 }
 
-pub fn policy(row: &Row, view: &mut View) {
+pub fn policy(row: &TableRow, view: &mut ObjectView) {
     view.set("spec.podSelector", row.get("POD-SELECTOR").and_then(syntax::selector).map(|selector| row.of(selector)));
 }

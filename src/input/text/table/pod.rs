@@ -1,10 +1,11 @@
-//! A pod's row. STATUS is the one word that `printPod` makes of the phase and the containers' states.
+//! This reads a pod's row. Its STATUS is the one word that the API server's `printPod` makes of the phase and of the
+//! containers' states, so both are worked out from that word.
 
 use serde_json::{Value, json};
 
-use super::cells::Row;
+use super::cells::TableRow;
 use super::fields::{add_condition, set_texts};
-use crate::input::text::view::{LAST_RESTART, View};
+use crate::input::text::view::{LAST_RESTART, ObjectView};
 use crate::input::text::{syntax, time};
 
 /// What a row says nothing of, in the status of a container.
@@ -34,7 +35,7 @@ const OF_FAILED_POD: [&str; 8] = [
 const OF_ENDED: [&str; 6] =
     ["Completed", "Error", "OOMKilled", "StartError", "ContainerCannotRun", "ContainerStatusUnknown"];
 
-pub fn read(row: &Row, view: &mut View) {
+pub fn read(row: &TableRow, view: &mut ObjectView) {
     set_texts(
         row,
         view,

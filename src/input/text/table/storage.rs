@@ -1,13 +1,13 @@
-//! Rows of claims, volumes and storage classes.
+//! This reads the rows of claims, volumes and storage classes.
 
 use serde_json::json;
 
-use super::cells::Row;
+use super::cells::TableRow;
 use super::fields::{set_phase, set_texts};
 use crate::input::text::syntax;
-use crate::input::text::view::{View, set_default_class};
+use crate::input::text::view::{ObjectView, set_default_class};
 
-pub fn claim(row: &Row, view: &mut View) {
+pub fn claim(row: &TableRow, view: &mut ObjectView) {
     set_phase(row, view);
     set_texts(row, view, &[("STORAGECLASS", "spec.storageClassName"), ("VOLUMEMODE", "spec.volumeMode")]);
     match row.given("VOLUME") {
@@ -21,7 +21,7 @@ pub fn claim(row: &Row, view: &mut View) {
     view.set("status.accessModes", row.given("ACCESS MODES").map(|modes| row.of(syntax::access_modes(modes))));
 }
 
-pub fn volume(row: &Row, view: &mut View) {
+pub fn volume(row: &TableRow, view: &mut ObjectView) {
     set_phase(row, view);
     let texts = [
         ("CAPACITY", "spec.capacity.storage"),
@@ -37,7 +37,7 @@ pub fn volume(row: &Row, view: &mut View) {
     view.hides(["spec.claimRef.uid"]);
 }
 
-pub fn class(row: &Row, view: &mut View) {
+pub fn class(row: &TableRow, view: &mut ObjectView) {
     let texts = [
         ("PROVISIONER", "provisioner"),
         ("RECLAIMPOLICY", "reclaimPolicy"),

@@ -1,15 +1,15 @@
-//! Rows of workloads, autoscalers and budgets.
+//! This reads the rows of workloads, autoscalers and disruption budgets.
 
 use itertools::Itertools;
 use serde_json::json;
 
-use super::cells::Row;
+use super::cells::TableRow;
 use super::fields::{add_condition, set_numbers, set_texts};
 use crate::input::text::syntax::{self, number_or_text};
 use crate::input::text::time;
-use crate::input::text::view::View;
+use crate::input::text::view::ObjectView;
 
-pub fn replicated(row: &Row, view: &mut View) {
+pub fn replicated(row: &TableRow, view: &mut ObjectView) {
     let counts: &[_] = match view.kind.as_str() {
         "DaemonSet" => &[
             ("DESIRED", "status.desiredNumberScheduled"),
@@ -35,7 +35,7 @@ pub fn replicated(row: &Row, view: &mut View) {
     wide(row, view, "spec");
 }
 
-pub fn job(row: &Row, view: &mut View) {
+pub fn job(row: &TableRow, view: &mut ObjectView) {
     if let [succeeded, wanted, ..] = syntax::numbers(row.text("COMPLETIONS"))[..] {
         view.set("status.succeeded", row.of(succeeded));
         view.set("spec.completions", row.of(wanted));
@@ -46,7 +46,7 @@ pub fn job(row: &Row, view: &mut View) {
     wide(row, view, "spec");
 }
 
-pub fn cron_job(row: &Row, view: &mut View) {
+pub fn cron_job(row: &TableRow, view: &mut ObjectView) {
     set_texts(row, view, &[("SCHEDULE", "spec.schedule"), ("TIMEZONE", "spec.timeZone")]);
     view.set("spec.suspend", row.of(row.text("SUSPEND") == "True"));
     view.set("status.lastScheduleTime", time::shown_age(&row.proof, row.text("LAST SCHEDULE")));
@@ -55,7 +55,7 @@ pub fn cron_job(row: &Row, view: &mut View) {
 }
 
 /// What `-o wide` adds.
-fn wide(row: &Row, view: &mut View, spec: &str) {
+fn wide(row: &TableRow, view: &mut ObjectView, spec: &str) {
     let selector = row.given("SELECTOR").and_then(|cell| Some(row.line.proof_of(cell, "").of(syntax::selector(cell)?)));
     // The template has these labels, and perhaps more.
     if let Some(labels) = selector.as_ref().and_then(|selector| selector.child("matchLabels")) {
@@ -69,7 +69,7 @@ fn wide(row: &Row, view: &mut View, spec: &str) {
     view.shows([format!("{path}.name"), format!("{path}.image")]);
 }
 
-pub fn autoscaler(row: &Row, view: &mut View) {
+pub fn autoscaler(row: &TableRow, view: &mut ObjectView) {
     let target = row.text("REFERENCE").split_once('/');
     view.set("spec.scaleTargetRef", target.map(|(kind, name)| row.of(json!({"kind": kind, "name": name}))));
     let counts =
@@ -77,7 +77,7 @@ pub fn autoscaler(row: &Row, view: &mut View) {
     set_numbers(row, view, &counts);
 }
 
-pub fn budget(row: &Row, view: &mut View) {
+pub fn budget(row: &TableRow, view: &mut ObjectView) {
     view.shows(["spec.minAvailable", "spec.maxUnavailable"]);
     for (column, path) in [("MIN AVAILABLE", "spec.minAvailable"), ("MAX UNAVAILABLE", "spec.maxUnavailable")] {
         view.set(path, row.given(column).map(|cell| row.of(number_or_text(cell))));

@@ -1,7 +1,7 @@
 //! Whether a line is a command depends on the output above it, which may hold scripts or log the commands that it runs.
 
 use crate::input::text::command::{Command, Verb};
-use crate::input::text::line::Line;
+use crate::input::text::line::PastedLine;
 use crate::input::text::{prompt, table};
 
 #[derive(Default)]
@@ -15,13 +15,13 @@ pub struct CommandFinder {
 impl CommandFinder {
     /// The command that starts at a line, and how many lines it has. It must be asked of each line in turn.
     /// `lines` are those below the command `last`.
-    pub fn at(&mut self, lines: &[Line], index: usize, last: &Command) -> Option<(Command, usize)> {
+    pub fn at(&mut self, lines: &[PastedLine], index: usize, last: &Command) -> Option<(Command, usize)> {
         let line = Some(&lines[index]).filter(|line| !line.is_blank())?;
         self.is_in_data =
             line.text == "====" || self.is_in_data && line.key() != "Events" && !line.text.ends_with(" bytes");
         let margin = *self.margin.get_or_insert(line.indent);
         let starts_output =
-            |next: &Line| next.indent == line.indent && (next.key() == "Name" || table::is_header(next));
+            |next: &PastedLine| next.indent == line.indent && (next.key() == "Name" || table::is_header(next));
         let is_indented_with_output = line.indent > margin && lines.get(index + 1).is_some_and(starts_output);
         let found = prompt::command(&lines[index..], if is_indented_with_output { line.indent } else { margin });
         let is_inside_log =

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::input::text::line::Line;
+use crate::input::text::line::PastedLine;
 use crate::input::text::paste::Paste;
 use crate::input::text::quoted::Quote;
 use crate::model::Origin;
@@ -48,7 +48,7 @@ pub struct OtherLines {
 
 impl OtherLines {
     /// `text` is the whole paste. Lines are added in order.
-    pub fn add(&mut self, text: &str, line: &Line, kind: LineKind) {
+    pub fn add(&mut self, text: &str, line: &PastedLine, kind: LineKind) {
         // A run costs as much as a few lines of text, so among very many a blank line no longer parts two.
         const MANY_RUNS: usize = 10_000;
         self.kinds.resize(self.kinds.len().max(line.number as usize + 1), None);

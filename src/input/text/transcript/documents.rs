@@ -4,11 +4,11 @@ use super::contents::DocumentSpan;
 use super::scanner::{Scanner, Unfinished, span};
 use crate::input::text::command::{Command, Verb};
 use crate::input::text::edges::{ends_documents, starts_documents};
-use crate::input::text::line::Line;
+use crate::input::text::line::PastedLine;
 
 impl Scanner<'_> {
     /// Marks the documents that start at the first line, if any do, and gives the number of their lines.
-    pub(super) fn documents(&mut self, lines: &[Line], command: &Command) -> Option<usize> {
+    pub(super) fn documents(&mut self, lines: &[PastedLine], command: &Command) -> Option<usize> {
         let first = Some(&lines[0]).filter(|_| starts_documents(lines))?;
         let asked_at = self.section.origin.filter(|_| command.verb == Verb::Get);
         self.section.progress.has_answer |= asked_at.is_some();
@@ -17,18 +17,18 @@ impl Scanner<'_> {
         Some(self.stretch_of_documents(first.indent, lines, 1))
     }
 
-    pub(super) fn rest_of_documents(&mut self, margin: usize, lines: &[Line]) -> usize {
+    pub(super) fn rest_of_documents(&mut self, margin: usize, lines: &[PastedLine]) -> usize {
         self.stretch_of_documents(margin, lines, 0)
     }
 
     /// The first `sure` lines are known to be theirs.
-    fn stretch_of_documents(&mut self, margin: usize, lines: &[Line], sure: usize) -> usize {
+    fn stretch_of_documents(&mut self, margin: usize, lines: &[PastedLine], sure: usize) -> usize {
         let whole = (sure..lines.len()).find(|&at| ends_documents(&lines[at..], margin)).unwrap_or(lines.len());
         let stretch = self.stretch(lines, whole);
         self.unfinished = stretch.map(|_| Unfinished::Documents { margin });
         let lines = &lines[..stretch.unwrap_or(whole)];
         let Some(documents) = self.read.documents.last_mut().filter(|_| !lines.is_empty()) else { return 0 };
-        if documents.unquoted.is_some() || !lines.iter().all(Line::is_verbatim) {
+        if documents.unquoted.is_some() || !lines.iter().all(PastedLine::is_verbatim) {
             let earlier = || without_margin(&self.text[documents.bytes.clone()], margin);
             documents.unquoted.get_or_insert_with(earlier).extend(lines.iter().map(|line| line.in_place(margin)));
         }

@@ -7,25 +7,25 @@ use super::remarks::is_slip;
 use super::scanner::{Scanner, Unfinished, origin_of};
 use crate::input::text::command::Command;
 use crate::input::text::edges::{caption_length, log_length};
-use crate::input::text::line::Line;
+use crate::input::text::line::PastedLine;
 use crate::input::text::log::{self, PastedLog};
 use crate::input::text::output::PastedOutput;
 use crate::model::{Log, LogSource};
 
 impl Scanner<'_> {
     /// Reads the log that `command` printed, with any caption above it, and gives their length.
-    pub(super) fn log(&mut self, lines: &[Line], command: &Command) -> usize {
+    pub(super) fn log(&mut self, lines: &[PastedLine], command: &Command) -> usize {
         let (caption, below) = lines.split_at(caption_length(lines));
         let written = caption.iter().filter(|line| !line.is_blank() && !line.is_fence());
         written.for_each(|line| self.keep(line, LineKind::Prose));
         caption.len() + self.stretch_of_log(log::source(command), below, command, false)
     }
 
-    pub(super) fn rest_of_log(&mut self, source: LogSource, lines: &[Line], command: &Command) -> usize {
+    pub(super) fn rest_of_log(&mut self, source: LogSource, lines: &[PastedLine], command: &Command) -> usize {
         self.stretch_of_log(source, lines, command, true)
     }
 
-    fn stretch_of_log(&mut self, source: LogSource, lines: &[Line], command: &Command, goes_on: bool) -> usize {
+    fn stretch_of_log(&mut self, source: LogSource, lines: &[PastedLine], command: &Command, goes_on: bool) -> usize {
         let whole = log_length(lines);
         let stretch = self.stretch(lines, whole);
         let (length, mut last_source) = (stretch.unwrap_or(whole), source.clone());

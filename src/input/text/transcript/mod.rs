@@ -19,7 +19,7 @@ pub use contents::{DocumentSpan, LineKind, Transcript};
 use self::commands::CommandFinder;
 use self::scanner::Scanner;
 use super::command::Command;
-use super::line::{self, Line};
+use super::line::{self, PastedLine};
 use super::wrap::Chunks;
 use crate::input::layout;
 use crate::model::FileId;
@@ -33,7 +33,7 @@ pub fn read(file: FileId, path: &str, text: &str, most_objects: usize) -> Transc
     let first = layout::command(path).and_then(|line| Command::kubectl(line::word(&line).1));
     let (mut scanner, mut finder) = (Scanner::new(path, text, most_objects), CommandFinder::default());
     scanner.open_section(first.unwrap_or_default(), &[]);
-    let (mut chunks, mut window) = (Chunks::new(file, text), Vec::<Line>::new());
+    let (mut chunks, mut window) = (Chunks::new(file, text), Vec::<PastedLine>::new());
     // The lines of the window before `start` have been read, and those before `index` searched for commands.
     let mut index = 0;
     while let Some(chunk) = chunks.next() {

@@ -4,14 +4,14 @@ use super::contents::{Excerpt, LineKind};
 use super::scanner::{OutputStart, Scanner, Unfinished, origin_of};
 use crate::input::text::command::Command;
 use crate::input::text::edges::{starts_documents, starts_known_output};
-use crate::input::text::line::Line;
+use crate::input::text::line::PastedLine;
 use crate::input::text::output::{self, About, PastedOutput};
 use crate::input::text::{fragment, journal, quoted, speech};
 use crate::model::{Origin, Packed, Text};
 
 impl Scanner<'_> {
     /// Reads the output that starts at the first line, if any does, and gives its length.
-    pub(super) fn passage(&mut self, lines: &[Line], command: &Command) -> Option<usize> {
+    pub(super) fn passage(&mut self, lines: &[PastedLine], command: &Command) -> Option<usize> {
         let asker = self.asker(command);
         let is_data = asker.is_some_and(Command::prints_data);
         let first = &lines[0];
@@ -39,7 +39,7 @@ impl Scanner<'_> {
     }
 
     /// Adds the next stretch of a long output to its start, and gives its length.
-    pub(super) fn rest_of_passage(&mut self, start: OutputStart, lines: &[Line], command: &Command) -> usize {
+    pub(super) fn rest_of_passage(&mut self, start: OutputStart, lines: &[PastedLine], command: &Command) -> usize {
         let asker = self.asker(command);
         let (lines, goes_on) = self.stretch_of_passage(start, lines, asker);
         self.unfinished = goes_on.then_some(Unfinished::Output(start));
@@ -59,9 +59,9 @@ impl Scanner<'_> {
     fn stretch_of_passage<'l, 't>(
         &self,
         start: OutputStart,
-        lines: &'l [Line<'t>],
+        lines: &'l [PastedLine<'t>],
         asker: Option<&Command>,
-    ) -> (&'l [Line<'t>], bool) {
+    ) -> (&'l [PastedLine<'t>], bool) {
         let is_data = asker.is_some_and(Command::prints_data);
         let is_end = |&index: &usize| {
             let line = &lines[index];
@@ -82,8 +82,8 @@ impl Scanner<'_> {
     }
 
     /// Reads the piece of an object's YAML that starts at the first line, if one does, and gives its length.
-    fn fragment(&mut self, lines: &[Line], command: &Command) -> Option<usize> {
-        let is_field = |line: &Line| {
+    fn fragment(&mut self, lines: &[PastedLine], command: &Command) -> Option<usize> {
+        let is_field = |line: &PastedLine| {
             let key = line.key().trim_start_matches("- ");
             key.starts_with(char::is_lowercase) && !key.contains(' ')
         };
@@ -91,7 +91,7 @@ impl Scanner<'_> {
         if first.number <= self.yaml_until || !is_field(first) {
             return None;
         }
-        let is_yaml = |line: &&Line| {
+        let is_yaml = |line: &&PastedLine| {
             !line.is_fence()
                 && (is_field(line) || line.indent > first.indent || line.is_elision() || line.text.starts_with("- "))
         };
@@ -109,7 +109,7 @@ impl Scanner<'_> {
     }
 
     /// Whether the place of a line shows that a program printed it.
-    fn is_set_apart(&self, line: &Line, is_below_command: bool) -> bool {
+    fn is_set_apart(&self, line: &PastedLine, is_below_command: bool) -> bool {
         let text = &*line.text;
         if speech::is_personal(text) || line.is_elision() {
             return false;
@@ -131,7 +131,7 @@ impl Scanner<'_> {
     }
 
     /// Whether a command, or a sentence with a colon, leads up to a paragraph that tells of a failure, and is mostly no prose.
-    fn is_announced_failure(&self, lines: &[Line], is_below_command: bool) -> bool {
+    fn is_announced_failure(&self, lines: &[PastedLine], is_below_command: bool) -> bool {
         let paragraph = lines.iter().take(100).take_while(|line| !line.is_blank()).map(|line| &*line.text);
         (is_below_command || self.introduction.ends_with(':'))
             && !paragraph.clone().any(speech::is_personal)
@@ -140,7 +140,7 @@ impl Scanner<'_> {
     }
 
     /// Keeps lines as what the program of `asker` printed or, in a journal, as what each line's own program did.
-    pub(super) fn output(&mut self, lines: &[Line], asker: Option<&Command>, is_slip: bool) {
+    pub(super) fn output(&mut self, lines: &[PastedLine], asker: Option<&Command>, is_slip: bool) {
         lines.iter().for_each(|line| self.keep(line, LineKind::Output));
         let mut runs = journal::runs(lines.iter().map(|line| &*line.text));
         // Whoever copied a journal may have started inside a line.
@@ -166,7 +166,7 @@ impl Scanner<'_> {
     }
 
     /// Keeps the error that a sentence quotes, if it quotes one.
-    pub(super) fn excerpt(&mut self, line: &Line) {
+    pub(super) fn excerpt(&mut self, line: &PastedLine) {
         let Some(error) = speech::quoted_error(&line.text) else { return };
         let sentence = line.text.replacen(error, " ", 1).to_lowercase();
         let above = std::mem::replace(&mut self.introduction, sentence);
@@ -176,7 +176,7 @@ impl Scanner<'_> {
         self.read.excerpts.push(Excerpt { number: line.number, text: error.into() });
     }
 
-    pub(super) fn part_of(&self, line: &Line, part: &str) -> Text {
+    pub(super) fn part_of(&self, line: &PastedLine, part: &str) -> Text {
         Text { file: line.file, path: self.path.into(), first_line: line.number, body: format!("{part}\n") }
     }
 
@@ -193,12 +193,12 @@ impl Scanner<'_> {
     }
 }
 
-fn is_quoted_event(line: &Line, asker: Option<&Command>) -> bool {
+fn is_quoted_event(line: &PastedLine, asker: Option<&Command>) -> bool {
     !asker.is_some_and(|it| it.is_other_program) && quoted::is_in(line)
 }
 
 /// Whether an output ends between the first line and the second.
-fn ends(first: OutputStart, lines: &[Line], is_below_command: bool) -> bool {
+fn ends(first: OutputStart, lines: &[PastedLine], is_below_command: bool) -> bool {
     let (follows_blank, lines) = (lines[0].is_blank(), &lines[1..]);
     let line = &lines[0];
     let text = &*line.text;
@@ -221,14 +221,14 @@ fn ends(first: OutputStart, lines: &[Line], is_below_command: bool) -> bool {
 }
 
 /// Whether lines are a piece of YAML or a list of variables, which say what is wanted and not what happened.
-fn is_settings(lines: &[Line]) -> bool {
-    let is_setting = |line: &&Line| {
+fn is_settings(lines: &[PastedLine]) -> bool {
+    let is_setting = |line: &&PastedLine| {
         let key = line.key().trim_start_matches("- ");
         let is_variable =
             line.text.split_once('=').is_some_and(|(name, _)| !name.contains(|c: char| c.is_lowercase() || c == ' '));
         key.starts_with(char::is_lowercase) && !key.contains(' ') || line.text.starts_with(['-', '#']) || is_variable
     };
-    let tells_outcome = |line: &Line| {
+    let tells_outcome = |line: &PastedLine| {
         matches!(line.key().trim_start_matches("- "), "message" | "reason" | "error" | "status")
             || speech::is_printed(&line.text)
     };

@@ -2,15 +2,15 @@
 
 use super::scanner::Scanner;
 use crate::input::text::command::{Command, Verb};
-use crate::input::text::line::Line;
-use crate::input::text::listed::{self, Answer, Listed, Outcome};
+use crate::input::text::line::PastedLine;
+use crate::input::text::listed::{self, KubectlAnswer, ListOutcome, Listed};
 use crate::input::text::time;
 use crate::mask::pattern;
 use crate::model::kinds;
 
 impl Scanner<'_> {
     /// A single line that is no object. Tells whether it is one that kubectl or `date` prints.
-    pub(super) fn remark(&mut self, line: &Line, command: &Command) -> bool {
+    pub(super) fn remark(&mut self, line: &PastedLine, command: &Command) -> bool {
         let (paste, progress, origin) =
             (&mut self.read.paste, &mut self.section.progress, self.section.origin.unwrap_or_default());
         let mut state = |resource, namespace: Option<&str>, outcome| {
@@ -19,20 +19,20 @@ impl Scanner<'_> {
             Some(kind)
         };
         match listed::answer(&line.text) {
-            Some(Answer::Nothing(namespace)) => {
+            Some(KubectlAnswer::Nothing(namespace)) => {
                 progress.has_answer = true;
                 if command.verb != Verb::Other && command.namespace.is_empty() && !namespace.is_empty() {
                     paste.context_namespace = namespace.into();
                 }
             }
-            Some(Answer::Denied { resource, namespace }) => {
-                progress.denied.extend(state(resource, namespace, Outcome::Denied))
+            Some(KubectlAnswer::Denied { resource, namespace }) => {
+                progress.denied.extend(state(resource, namespace, ListOutcome::Denied))
             }
-            Some(Answer::NotFound { resource, name }) => {
+            Some(KubectlAnswer::NotFound { resource, name }) => {
                 progress.is_partial = true;
-                state(resource, Some(&command.namespace), Outcome::NotFound(name.into()));
+                state(resource, Some(&command.namespace), ListOutcome::NotFound(name.into()));
             }
-            Some(Answer::Failed) => progress.is_partial = true,
+            Some(KubectlAnswer::Failed) => progress.is_partial = true,
             None if line.is_elision() => progress.is_partial = true,
             // Cilium's sysdump saves the Go value alone.
             None if line.key() == "Server Version" && !command.is_other_program && is_of_kubernetes(line)
@@ -76,6 +76,6 @@ pub(super) fn is_slip(text: &str) -> bool {
 }
 
 /// Docker prints a `Server Version` too, without the `v`.
-fn is_of_kubernetes(line: &Line) -> bool {
+fn is_of_kubernetes(line: &PastedLine) -> bool {
     line.pair().1.starts_with("v1.") || line.text.contains("GitVersion:\"v1.")
 }

@@ -10,10 +10,10 @@ use jiff::tz::Offset;
 
 use super::contents::{LineKind, Transcript};
 use crate::input::text::command::Command;
-use crate::input::text::line::Line;
+use crate::input::text::line::PastedLine;
 use crate::input::text::output::PastedOutput;
-use crate::input::text::table::Table;
-use crate::input::text::view::View;
+use crate::input::text::table::TableReader;
+use crate::input::text::view::ObjectView;
 use crate::input::text::{time, unread};
 use crate::model::{LogSource, Origin, Str, Text};
 
@@ -75,7 +75,7 @@ pub struct Progress {
 
 /// A block that goes on beyond the window, with what its next stretch needs to know.
 pub enum Unfinished {
-    Table(Table),
+    Table(TableReader),
     /// A table of `kubectl top`.
     Usage {
         heading: String,
@@ -121,11 +121,11 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes the zone from the first time that `describe` printed, before any of these lines is read.
-    pub fn find_zone(&mut self, lines: &[Line]) {
+    pub fn find_zone(&mut self, lines: &[PastedLine]) {
         if self.has_sought_zone {
             return;
         }
-        let is_time = |line: &&Line| {
+        let is_time = |line: &&PastedLine| {
             line.text.starts_with(['S', 'C']) && matches!(line.key(), "Start Time" | "CreationTimestamp")
         };
         if let Some(line) = lines.iter().find(is_time) {
@@ -140,12 +140,12 @@ impl<'a> Scanner<'a> {
     }
 
     /// Whether a block of this length, which starts at the first line, may go on beyond the window.
-    pub fn may_go_on(&self, lines: &[Line], length: usize) -> bool {
+    pub fn may_go_on(&self, lines: &[PastedLine], length: usize) -> bool {
         self.has_more && length + WINDOW_EDGE >= lines.len()
     }
 
     /// How many lines of a block to read now, if it may go on beyond the window.
-    pub fn stretch(&self, lines: &[Line], length: usize) -> Option<usize> {
+    pub fn stretch(&self, lines: &[PastedLine], length: usize) -> Option<usize> {
         self.may_go_on(lines, length).then(|| lines.len() - LEFT_FOR_LATER)
     }
 
@@ -157,29 +157,29 @@ impl<'a> Scanner<'a> {
             let is_new = |output: &PastedOutput| self.text.matches(output.text.body.trim()).nth(1).is_none();
             return paste.outputs.extend(std::mem::take(&mut self.unquoted).into_iter().filter(is_new));
         }
-        paste.views.extend(quotes.iter_mut().flat_map(|quote| std::mem::take(&mut quote.views)).map(View::pack));
+        paste.views.extend(quotes.iter_mut().flat_map(|quote| std::mem::take(&mut quote.views)).map(ObjectView::pack));
     }
 
     /// Starts a block of objects at its first line.
-    pub fn start_objects(&mut self, first: &Line) {
+    pub fn start_objects(&mut self, first: &PastedLine) {
         self.date = first.time.or(self.date);
         self.read.paste.dates.extend(first.time);
         self.introduction.clear();
     }
 
-    pub fn add(&mut self, view: View) {
-        self.read.paste.views.push(View { date: self.date, ..view }.pack());
+    pub fn add(&mut self, view: ObjectView) {
+        self.read.paste.views.push(ObjectView { date: self.date, ..view }.pack());
     }
 
-    pub fn keep(&mut self, line: &Line, kind: LineKind) {
+    pub fn keep(&mut self, line: &PastedLine, kind: LineKind) {
         self.unread.extend((kind == LineKind::Prose && unread::looks_like_evidence(line)).then_some(line.number));
         self.read.other_lines.add(self.text, line, kind);
     }
 
     /// Without the indent and the quoting that all of them share with the first.
-    pub fn text_of(&self, lines: &[Line]) -> Text {
+    pub fn text_of(&self, lines: &[PastedLine]) -> Text {
         let margin = lines.iter().filter(|line| !line.is_blank()).map(|line| line.indent).min().unwrap_or(0);
-        let body = match margin == 0 && lines.iter().all(Line::is_verbatim) {
+        let body = match margin == 0 && lines.iter().all(PastedLine::is_verbatim) {
             true => self.text[span(lines)].into(),
             false => lines.iter().map(|line| line.in_place(margin)).collect(),
         };
@@ -187,10 +187,10 @@ impl<'a> Scanner<'a> {
     }
 }
 
-pub fn origin_of(lines: &[Line]) -> Origin {
+pub fn origin_of(lines: &[PastedLine]) -> Origin {
     Origin { len: span(lines).len().min(u32::MAX as usize - 1) as u32, ..lines[0].origin() }
 }
 
-pub fn span(lines: &[Line]) -> Range<usize> {
+pub fn span(lines: &[PastedLine]) -> Range<usize> {
     lines[0].offset..lines.last().map_or(0, |last| last.offset + last.raw.len())
 }

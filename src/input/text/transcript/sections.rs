@@ -9,8 +9,8 @@ use super::scanner::{Scanner, Section, Unfinished};
 use crate::input::limits;
 use crate::input::text::command::{Command, Verb};
 use crate::input::text::edges::is_other_output;
-use crate::input::text::line::Line;
-use crate::input::text::listed::{self, Listed, Outcome};
+use crate::input::text::line::PastedLine;
+use crate::input::text::listed::{self, ListOutcome, Listed};
 use crate::input::text::output::PastedOutput;
 use crate::input::text::view::SeenAs;
 use crate::input::text::{describe, quoted, speech, unit};
@@ -28,7 +28,7 @@ const LONGEST_INTRODUCTION: usize = 2000;
 
 impl Scanner<'_> {
     /// `typed` are the lines of the command.
-    pub(super) fn open_section(&mut self, mut command: Command, typed: &[Line]) {
+    pub(super) fn open_section(&mut self, mut command: Command, typed: &[PastedLine]) {
         if let Some(first) = typed.first() {
             self.read.has_commands |= command.verb != Verb::Other;
             let kind = if command.verb == Verb::Other { LineKind::OtherCommand } else { LineKind::Known };
@@ -55,7 +55,7 @@ impl Scanner<'_> {
         self.section = Section { command: Rc::new(command), ..Section::default() };
     }
 
-    pub(super) fn read_to_end_of_section(&mut self, lines: &[Line]) {
+    pub(super) fn read_to_end_of_section(&mut self, lines: &[PastedLine]) {
         self.has_more = false;
         self.read_blocks(lines, 0);
         self.unfinished = None;
@@ -65,19 +65,20 @@ impl Scanner<'_> {
         };
         let namespace = (!command.all_namespaces).then_some(&command.namespace);
         for kind in listed::kinds_asked(command).into_iter().filter(|kind| !progress.denied.contains(kind)) {
-            let listed = Listed { kind: kind.into(), namespace: namespace.cloned(), outcome: Outcome::Whole, origin };
+            let listed =
+                Listed { kind: kind.into(), namespace: namespace.cloned(), outcome: ListOutcome::Whole, origin };
             self.read.paste.listed.push(listed);
         }
     }
 
     /// Reads the start of a section that goes on beyond these lines, and gives the number of lines read.
-    pub(super) fn read_while_far_from_end(&mut self, lines: &[Line]) -> usize {
+    pub(super) fn read_while_far_from_end(&mut self, lines: &[PastedLine]) -> usize {
         self.has_more = true;
         self.read_blocks(lines, LOOKAHEAD)
     }
 
     /// Whether too much is held to read on. A list of documents is never cut, because its start would pass for all of it.
-    pub(super) fn stops_at(&mut self, next: &Line) -> bool {
+    pub(super) fn stops_at(&mut self, next: &PastedLine) -> bool {
         let is_in_documents = matches!(self.unfinished, Some(Unfinished::Documents { .. }));
         let stops = self.read.count() > self.most_objects && !is_in_documents;
         if stops {
@@ -89,8 +90,8 @@ impl Scanner<'_> {
     }
 
     /// Stops once no more than `left` lines are unread, and gives the number of lines read.
-    fn read_blocks(&mut self, lines: &[Line], left: usize) -> usize {
-        self.section.origin = self.section.origin.or(lines.first().map(Line::origin));
+    fn read_blocks(&mut self, lines: &[PastedLine], left: usize) -> usize {
+        self.section.origin = self.section.origin.or(lines.first().map(PastedLine::origin));
         let mut rest = lines;
         while rest.len() > left {
             let Some(length) = self.block(rest) else { break };
@@ -107,7 +108,7 @@ impl Scanner<'_> {
 
     /// Reads whatever starts or goes on at the first line, and gives its length. None if it needs more lines.
     /// A log and the rest of an unfinished block may have no line.
-    fn block(&mut self, lines: &[Line]) -> Option<usize> {
+    fn block(&mut self, lines: &[PastedLine]) -> Option<usize> {
         let command = &*self.section.command.clone();
         match self.unfinished.take() {
             Some(Unfinished::Table(table)) => return Some(self.rows(table, lines, command)),
@@ -138,7 +139,7 @@ impl Scanner<'_> {
         Some(length.unwrap_or_else(|| self.sentence(&lines[0], command)))
     }
 
-    fn description(&mut self, lines: &[Line], command: &Command) {
+    fn description(&mut self, lines: &[PastedLine], command: &Command) {
         let previous = self.read.paste.views.last().filter(|it| it.seen_as == SeenAs::Described && it.kind != "Event");
         let views = describe::read(lines, command, previous);
         // Whoever cut the head off a description may have left out others.
@@ -155,7 +156,7 @@ impl Scanner<'_> {
     }
 
     /// The status of a systemd unit, and the lines of its journal.
-    fn unit(&mut self, lines: &[Line], command: &Command) -> Option<usize> {
+    fn unit(&mut self, lines: &[PastedLine], command: &Command) -> Option<usize> {
         unit::name(lines)?;
         let status = unit::length(lines);
         let lines = &lines[..status + unit::journal_length(&lines[status..])];
@@ -168,7 +169,7 @@ impl Scanner<'_> {
     }
 
     /// A message of kubectl or of `date`. An error may go on for several lines.
-    fn message(&mut self, lines: &[Line], command: &Command) -> Option<usize> {
+    fn message(&mut self, lines: &[PastedLine], command: &Command) -> Option<usize> {
         let line = Some(&lines[0]).filter(|line| self.remark(line, command))?;
         match speech::is_printed(&line.text) {
             true if is_slip(&line.text) => {
@@ -182,7 +183,7 @@ impl Scanner<'_> {
     }
 
     /// A line of prose, which introduces whatever follows it.
-    fn sentence(&mut self, line: &Line, command: &Command) -> usize {
+    fn sentence(&mut self, line: &PastedLine, command: &Command) -> usize {
         let is_caption = line.text.ends_with(':') && line.text.len() < 30 && !self.section.progress.has_answer;
         self.is_below_command =
             self.is_below_command && (is_caption || command.prints_data() && !speech::is_prose(&line.text));
@@ -195,7 +196,7 @@ impl Scanner<'_> {
         1
     }
 
-    fn prose(&mut self, line: &Line, command: &Command) {
+    fn prose(&mut self, line: &PastedLine, command: &Command) {
         self.keep(line, LineKind::Prose);
         if command.prints_data() && self.is_below_command {
             return;

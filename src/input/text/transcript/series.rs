@@ -4,11 +4,11 @@ use super::contents::LineKind;
 use super::scanner::{Scanner, Unfinished};
 use crate::input::metrics::{exposition, top};
 use crate::input::text::command::Command;
-use crate::input::text::line::Line;
+use crate::input::text::line::PastedLine;
 
 impl Scanner<'_> {
     /// Reads the series that start at the first line, if any do, and gives the number of their lines.
-    pub(super) fn series(&mut self, lines: &[Line], command: &Command) -> Option<usize> {
+    pub(super) fn series(&mut self, lines: &[PastedLine], command: &Command) -> Option<usize> {
         let first = &lines[0];
         if top::is_heading(&first.text) {
             let heading = first.text.to_string();
@@ -24,7 +24,7 @@ impl Scanner<'_> {
     }
 
     /// Reads the rows of `kubectl top` that start at the first line, and gives their number.
-    pub(super) fn usage(&mut self, heading: String, lines: &[Line], command: &Command) -> Option<usize> {
+    pub(super) fn usage(&mut self, heading: String, lines: &[PastedLine], command: &Command) -> Option<usize> {
         let table = [(0, heading.as_str())].into_iter().chain(numbered(lines));
         let (series, with_heading) = top::read(lines.first()?.file, self.path, &command.namespace, table)?;
         let length = with_heading - 1;
@@ -35,6 +35,6 @@ impl Scanner<'_> {
     }
 }
 
-fn numbered<'l>(lines: &'l [Line]) -> impl Iterator<Item = (u32, &'l str)> {
+fn numbered<'l>(lines: &'l [PastedLine]) -> impl Iterator<Item = (u32, &'l str)> {
     lines.iter().map(|line| (line.number, &*line.text))
 }

@@ -10,27 +10,27 @@ use foldhash::quality::FixedState;
 
 use super::scanner::{Scanner, Unfinished, WINDOW_EDGE};
 use crate::input::text::command::Command;
-use crate::input::text::line::Line;
+use crate::input::text::line::PastedLine;
 use crate::input::text::output::{About, PastedOutput};
-use crate::input::text::table::{Row, Table};
-use crate::input::text::view::View;
+use crate::input::text::table::{TableReader, TableRow};
+use crate::input::text::view::ObjectView;
 use crate::input::text::{listed, speech};
 use crate::model::{Gap, Subject, kinds};
 use crate::wording::words::thousands;
 
 impl Scanner<'_> {
     /// Reads the table that starts at the first line, if one does, and gives the number of lines read.
-    pub(super) fn table(&mut self, lines: &[Line], command: &Command) -> Option<usize> {
-        let (table, header) = Table::at(lines, command)?;
+    pub(super) fn table(&mut self, lines: &[PastedLine], command: &Command) -> Option<usize> {
+        let (table, header) = TableReader::at(lines, command)?;
         self.start_objects(&lines[0]);
         Some(header + self.rows(table, &lines[header..], command))
     }
 
-    pub(super) fn rows(&mut self, mut table: Table, lines: &[Line], command: &Command) -> usize {
+    pub(super) fn rows(&mut self, mut table: TableReader, lines: &[PastedLine], command: &Command) -> usize {
         let until = lines.len() - if self.has_more { WINDOW_EDGE } else { 0 };
         let is_crowded = self.read.count() > self.most_objects / 2;
         let (mut troubled, mut first_left_out) = (std::mem::take(&mut self.troubled), None);
-        let wants = |row: &Row| {
+        let wants = |row: &TableRow| {
             let name = FixedState::default().hash_one(row.subject_name());
             troubled.extend((!row.shows_nothing_wrong()).then_some(name));
             // A later row of an object that was in trouble tells that it has recovered.
@@ -49,7 +49,7 @@ impl Scanner<'_> {
         self.troubled = troubled;
         self.note_left_out(first_left_out);
         self.section.progress.is_partial |= !table.is_whole;
-        let may_go_on = self.has_more && length > 0 && lines[length.min(until)..until].iter().all(Line::is_blank);
+        let may_go_on = self.has_more && length > 0 && lines[length.min(until)..until].iter().all(PastedLine::is_blank);
         self.unfinished = may_go_on.then_some(Unfinished::Table(table));
         length
     }
@@ -65,7 +65,7 @@ impl Scanner<'_> {
     }
 
     /// Keeps a row as output if it tells of trouble in columns that no rule knows.
-    fn keep_if_troubled(&mut self, view: &View, line: &Line) {
+    fn keep_if_troubled(&mut self, view: &ObjectView, line: &PastedLine) {
         if kinds::named(&view.kind).is_some_and(|kind| !kind.is_custom()) {
             return;
         }
