@@ -9,6 +9,7 @@ mod each;
 mod generate;
 mod objects;
 mod outage;
+mod pastes;
 mod series;
 mod transcript;
 
@@ -188,6 +189,25 @@ fn transcripts(folder: &Path) -> anyhow::Result<()> {
         println!(
             "| {pods} pods | {:.1} MB | {seconds:.2} s | {cpu_seconds:.2} s | {mebibytes} MiB |",
             text.len() as f64 / 1e6
+        );
+    }
+    paste_shapes(folder)
+}
+
+/// Each shape of paste at two sizes. The difference in memory leaves out what every run takes.
+fn paste_shapes(folder: &Path) -> anyhow::Result<()> {
+    const SIZE: usize = 20 << 20;
+    println!("\n| Paste | CPU at 20 MiB | CPU at 40 MiB | Peak memory at 40 MiB | Memory for each further byte |");
+    println!("|---|---|---|---|---|");
+    let (half, whole) = (folder.join("half.txt"), folder.join("whole.txt"));
+    for shape in &pastes::SHAPES {
+        std::fs::write(&half, shape.text(SIZE))?;
+        std::fs::write(&whole, shape.text(2 * SIZE))?;
+        let [small, large] = measure([&mut inquest("analyze", &half), &mut inquest("analyze", &whole)], 1)?;
+        let growth = (large.mebibytes.saturating_sub(small.mebibytes) << 20) as f64 / SIZE as f64;
+        println!(
+            "| {} | {:.2} s | {:.2} s | {} MiB | {growth:.1} |",
+            shape.name, small.cpu_seconds, large.cpu_seconds, large.mebibytes
         );
     }
     Ok(())
