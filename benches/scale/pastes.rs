@@ -58,7 +58,7 @@ const PODS: &str = "$ kubectl -n shop get pods -o wide\n\
     NAME                        READY   STATUS    RESTARTS   AGE   IP               NODE                            NOMINATED NODE   READINESS GATES\n";
 
 fn pod_row(at: usize) -> String {
-    let address = format!("10.{}.{}.{}", at >> 16 & 255, at >> 8 & 255, at & 255);
+    let address = format!("10.{}.{}.{}", (at >> 16) & 255, (at >> 8) & 255, at & 255);
     let node = format!("gke-prod-pool-1-5f6a7b8c-{:04}", at % 3000);
     format!(
         "app{at:07}-5d9c7b6f4-x2k8q  1/1     Running   0          60m   {address:17}{node:32}<none>           <none>\n"

@@ -1,5 +1,7 @@
 //! Small dumps for tests, which go through the real reader.
 
+mod fuzz_seeds;
+
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 

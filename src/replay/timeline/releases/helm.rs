@@ -1,6 +1,7 @@
 //! Helm's revisions: from `helm history`, and from the labels of the Secrets or ConfigMaps in which Helm keeps them.
 //! The contents of those records hold a release's values, and are never read.
 
+use anstream::adapter::strip_str;
 use foldhash::HashMap;
 use itertools::Itertools;
 use jiff::Timestamp;
@@ -8,7 +9,6 @@ use jiff::tz::TimeZone;
 
 use super::release::Release;
 use crate::input::recognise::{HISTORY_OF, is_helm_header, is_helm_revision, release_of_chart};
-use crate::input::terminal::{cite_plain, undecorated};
 use crate::mask::pattern;
 use crate::model::*;
 
@@ -55,7 +55,7 @@ pub fn of_tables(snapshots: &[&Snapshot]) -> (Vec<Release>, Vec<Gap>) {
     for (text, subject) in outputs.chain(texts).filter(|(text, _)| text.body.contains("REVISION")) {
         let (mut subject, mut is_in_table) = (subject.cloned(), false);
         for (line_number, written) in text.lines() {
-            let line = &undecorated(written);
+            let line = &strip_str(written).to_string();
             subject = named_by_command(line).or(subject);
             is_in_table |= is_helm_header(line);
             let Some([number, updated, status, chart, rest]) =
@@ -69,7 +69,7 @@ pub fn of_tables(snapshots: &[&Snapshot]) -> (Vec<Release>, Vec<Gap>) {
             let description = versioned.map_or(rest, |(_, description)| description).trim();
             let subject = subject.clone().unwrap_or_else(|| release_of_chart(chart));
             let release = revision(subject, number, time, [status, chart, description]);
-            releases.push(Release { evidence: vec![cite_plain(text, line_number, written)], ..release });
+            releases.push(Release { evidence: vec![text.cite(line_number, written)], ..release });
             let reason = "the table of `helm history` names no time zone, so it is read as UTC; `-o json` names one";
             gaps.push(Gap::new(&text.path, reason));
         }

@@ -1,8 +1,5 @@
 //! Each function here asserts what must hold for any bytes at all. The targets in `fuzz/` search for bytes that break
-//! it. The tests replay their seeds, and a few changed copies of each.
-
-#[cfg(test)]
-mod tests;
+//! it. The tests in `testing/fuzz_seeds.rs` replay their seeds, and a few changed copies of each.
 
 use std::collections::BTreeSet;
 
@@ -21,7 +18,7 @@ use crate::rules::custom::{self, Pack};
 use crate::{mask, redact, replay};
 
 /// A failing pod and its node, which give series, logs and rules something to be about.
-const CLUSTER: (&str, &[u8]) = ("cluster.yaml", include_bytes!("../../fuzz/cluster.yaml"));
+const CLUSTER: (&str, &[u8]) = ("cluster.yaml", include_bytes!("../fuzz/cluster.yaml"));
 
 /// Each piece with its offset in the stream, its line and its bytes.
 pub(crate) fn pieces(bytes: &[u8], batch_size: usize, largest_unit: u64) -> Vec<(Cut, usize, u32, Vec<u8>)> {

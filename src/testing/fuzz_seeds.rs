@@ -1,4 +1,4 @@
-//! The seeds pass, and so do copies of them with a few random changes, which are the same on every run.
+//! The fuzz seeds pass, and so do copies of them with a few random changes, which are the same on every run.
 //!
 //! `INQUEST_FUZZ_ROUNDS=1000..2000` tries other and more copies. That is a fuzzer without coverage, which needs no
 //! build of its own.
@@ -8,6 +8,7 @@ use std::path::Path;
 
 use twox_hash::XxHash3_64;
 
+use crate::fuzzing;
 use crate::mask::pattern;
 
 /// What parsers stumble over: long characters, the ends of ranges, and values of another type.
@@ -83,42 +84,42 @@ fn try_changed_seeds<T>(target: &str, check: fn(&str) -> T) {
 #[test]
 fn the_seeds_pass() {
     let replay = |target: &str, check: fn(&str)| seeds(target).iter().for_each(|(_, seed)| check(seed));
-    replay("cut", |text| super::cut(text.as_bytes()));
-    replay("yaml", super::yaml);
-    replay("selector", super::selector);
-    replay("time", super::time);
-    replay("mask", super::mask);
-    replay("paste", super::paste);
-    replay("probe", |text| super::probe(text.as_bytes()));
-    replay("terraform", |text| super::terraform(text.as_bytes()));
-    replay("dump", |text| super::dump(text.as_bytes()));
+    replay("cut", |text| fuzzing::cut(text.as_bytes()));
+    replay("yaml", fuzzing::yaml);
+    replay("selector", fuzzing::selector);
+    replay("time", fuzzing::time);
+    replay("mask", fuzzing::mask);
+    replay("paste", fuzzing::paste);
+    replay("probe", |text| fuzzing::probe(text.as_bytes()));
+    replay("terraform", |text| fuzzing::terraform(text.as_bytes()));
+    replay("dump", |text| fuzzing::dump(text.as_bytes()));
 }
 
 #[test]
 fn the_seeds_reach_their_readers() {
     for (name, seed) in seeds("files") {
-        assert!(super::files(&seed).iter().any(|file| file != "cluster.yaml"), "nothing cites {name}");
+        assert!(fuzzing::files(&seed).iter().any(|file| file != "cluster.yaml"), "nothing cites {name}");
     }
-    seeds("notes").iter().for_each(|(name, seed)| assert!(super::notes(seed) >= 2, "{name}"));
-    seeds("rules").iter().for_each(|(name, seed)| assert!(super::rules(seed), "{name}"));
+    seeds("notes").iter().for_each(|(name, seed)| assert!(fuzzing::notes(seed) >= 2, "{name}"));
+    seeds("rules").iter().for_each(|(name, seed)| assert!(fuzzing::rules(seed), "{name}"));
 }
 
 #[test]
 fn changed_files_pass() {
-    try_changed_seeds("files", super::files);
+    try_changed_seeds("files", fuzzing::files);
 }
 
 #[test]
 fn changed_notes_pass() {
-    try_changed_seeds("notes", super::notes);
+    try_changed_seeds("notes", fuzzing::notes);
 }
 
 #[test]
 fn changed_rules_pass() {
-    try_changed_seeds("rules", super::rules);
+    try_changed_seeds("rules", fuzzing::rules);
 }
 
 #[test]
 fn changed_pastes_pass() {
-    try_changed_seeds("paste", super::paste);
+    try_changed_seeds("paste", fuzzing::paste);
 }
