@@ -20,12 +20,15 @@ const VALUES: &[&str] = &[
     " ", "\"", "'", "\\", ",", ":", "/", "-", ".", "%", "(", ")", "[", "{", "}", "{{", "}}", "> ", "```", "*",
 ];
 
-fn seeds(target: &str) -> Vec<(String, String)> {
+/// Each with the name of its file.
+fn seed_bytes(target: &str) -> Vec<(String, Vec<u8>)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/seeds").join(target);
-    let read = |seed: std::fs::DirEntry| {
-        (seed.file_name().into_string().unwrap(), std::fs::read_to_string(seed.path()).unwrap())
-    };
+    let read = |seed: std::fs::DirEntry| (seed.file_name().into_string().unwrap(), std::fs::read(seed.path()).unwrap());
     folder.read_dir().unwrap().map(|seed| read(seed.unwrap())).collect()
+}
+
+fn seeds(target: &str) -> Vec<(String, String)> {
+    seed_bytes(target).into_iter().map(|(name, bytes)| (name, String::from_utf8(bytes).unwrap())).collect()
 }
 
 struct Dice(u64);
@@ -84,15 +87,16 @@ fn try_changed_seeds<T>(target: &str, check: fn(&str) -> T) {
 #[test]
 fn the_seeds_pass() {
     let replay = |target: &str, check: fn(&str)| seeds(target).iter().for_each(|(_, seed)| check(seed));
-    replay("cut", |text| fuzzing::cut(text.as_bytes()));
     replay("yaml", fuzzing::yaml);
     replay("selector", fuzzing::selector);
     replay("time", fuzzing::time);
     replay("mask", fuzzing::mask);
     replay("paste", fuzzing::paste);
-    replay("probe", |text| fuzzing::probe(text.as_bytes()));
-    replay("terraform", |text| fuzzing::terraform(text.as_bytes()));
-    replay("dump", |text| fuzzing::dump(text.as_bytes()));
+    let replay = |target: &str, check: fn(&[u8])| seed_bytes(target).iter().for_each(|(_, seed)| check(seed));
+    replay("cut", fuzzing::cut);
+    replay("probe", fuzzing::probe);
+    replay("terraform", fuzzing::terraform);
+    replay("dump", fuzzing::dump);
 }
 
 #[test]
