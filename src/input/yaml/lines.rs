@@ -37,8 +37,8 @@ fn scan(text: &[u8], mut from: usize, indent: usize, mask: impl Fn(&[u8; 64], u8
     // A newline counts only if the `reach` bytes after it are in the same window.
     let stride = 64usize.saturating_sub(reach);
     // Each shift at most doubles the columns that a bit stands for.
-    let shifts = [1, 2, 4, 8].map(|covered| reach.saturating_sub(covered).min(covered));
-    while let Some(window) = text.get(from..).and_then(<[u8]>::first_chunk::<64>).filter(|_| reach <= 16) {
+    let shifts = [1, 2, 4, 8, 16].map(|covered| reach.saturating_sub(covered).min(covered));
+    while let Some(window) = text.get(from..).and_then(<[u8]>::first_chunk::<64>).filter(|_| reach <= 32) {
         let content = shifts.iter().fold(!mask(window, b' ') >> 1, |content, shift| content | content >> shift);
         let hits = mask(window, b'\n') & content & (u64::MAX >> reach);
         if hits != 0 {
@@ -105,7 +105,7 @@ mod tests {
         #![proptest_config(crate::testing::seeded(400))]
 
         #[test]
-        fn agrees_with_reading_line_by_line(lines in prop::collection::vec((0..30usize, "[a ]{0,9}"), 0..30), indent in 0..20usize) {
+        fn agrees_with_reading_line_by_line(lines in prop::collection::vec((0..44usize, "[a ]{0,9}"), 0..30), indent in 0..36usize) {
             let text: String = lines.iter().map(|(spaces, rest)| format!("{}{rest}\n", " ".repeat(*spaces))).collect();
             let mut starts = text.match_indices('\n').map(|(at, _)| at + 1);
             let expected = starts.find(|&start| text[start..].bytes().take(indent + 1).any(|byte| byte != b' '));
