@@ -1,12 +1,15 @@
-//! `inquest redact`
+//! `inquest redact` writes a bundle that is safe to send. It then analyses that bundle as its recipient would, and says
+//! whether masking changed any finding.
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::mem::ManuallyDrop;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, anyhow, bail, ensure};
+use indicatif::ProgressBar;
 use itertools::Itertools;
 use regex::Regex;
 
@@ -15,6 +18,7 @@ use super::files::{ForceArgs, resolved};
 use super::input_args::{InputArgs, read_text};
 use super::loaded::Loaded;
 use super::output;
+use crate::input::source::Entry;
 use crate::input::{Input, Options};
 use crate::model::{Finding, Gap, Subject};
 use crate::redact::{self, Compression, Logs, Map, Recipient, Redacted, Scrubber};
@@ -66,9 +70,7 @@ Masking can miss a password that is made of plain words and has no name beside i
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let compression = self.compression()?;
-        // clap would repeat a wrong value in its error, and that may be an SSH private key.
-        let recipients: Result<Vec<Recipient>, _> = self.encrypt_to.iter().map(|key| key.parse()).collect();
-        let recipients = recipients.map_err(|reason| anyhow!("--encrypt-to: {reason}"))?;
+        let recipients = self.recipients()?;
         let mut read = [&self.input.files()[..], &self.patterns, &self.config.get()?.files].concat();
         let map_writer = self.force.writer(read.clone()).updating();
         let (patterns, rules) = (self.patterns()?, self.config.rules()?);
@@ -80,10 +82,7 @@ impl Args {
         writer.check(&self.output)?;
         map_path.iter().try_for_each(|path| map_writer.check(path))?;
 
-        // A changed file must not come out with a checksum that vouches for it.
-        let options = || Options { check_hashes: true, ..self.input.limits.options() };
-        let loaded =
-            Loaded::read(&self.input.paths, options())?.of_cluster(&self.input.choice)?.up_to(self.input.choice.at)?;
+        let loaded = self.load()?.of_cluster(&self.input.choice)?.up_to(self.input.choice.at)?;
         let logs = if self.unmasked_logs { Logs::Unmasked } else { Logs::Masked };
         let redacted = redact::redact(loaded.sources(), &patterns, map, logs)?;
         let loaded = loaded.rebuilt(&[])?;
@@ -100,22 +99,30 @@ impl Args {
         })?;
 
         let written = if recipients.is_empty() { Input::open(&self.output)? } else { self.readable_copy(&redacted)? };
-        let after = Loaded::from_inputs(vec![written], options())?.rebuilt(&[])?.analyze(rules)?.findings;
-        let changes =
-            changes(&before, &after, Scrubber { patterns: &patterns, anonymizer: redacted.anonymizer.as_ref() });
-        output::to_stdout(|out| {
-            self.summarize(out, &redacted, map_path.as_deref())?;
-            match changes.is_empty() {
-                true => writeln!(out, "findings   the same as in the input ({})", before.len()),
-                false => changes.iter().try_for_each(|change| writeln!(out, "findings   {}", inert(change))),
-            }
-        })?;
-        if !changes.is_empty() {
-            output::note(
-                "warning: the bundle does not give the same findings as the input; tell its recipient, or narrow the patterns",
-            );
-        }
+        let after = Loaded::from_inputs(vec![written], self.input.limits.options())?;
+        let after = after.rebuilt(&[])?.analyze(rules)?.findings;
+        let scrubber = Scrubber { patterns: &patterns, anonymizer: redacted.anonymizer.as_ref() };
+        output::to_stdout(|out| self.summarize(out, &redacted, map_path.as_deref()))?;
+        report_changes(&changes(&before, &after, scrubber), before.len())?;
         Ok(ExitCode::SUCCESS)
+    }
+
+    /// A changed file must not come out with a checksum that vouches for it, so a bundle's files are hashed as they are
+    /// read. Other dumps state no checksums, and hashing them would only take time.
+    fn load(&self) -> anyhow::Result<Loaded> {
+        let options = |check_hashes| Options { check_hashes, ..self.input.limits.options() };
+        let is_bundle = self.input.paths.iter().any(|path| may_be_bundle(path, &options(false)));
+        let loaded = Loaded::read(&self.input.paths, options(is_bundle))?;
+        if is_bundle || loaded.dataset.bundles.is_empty() {
+            return Ok(loaded);
+        }
+        drop(ManuallyDrop::into_inner(loaded.dataset));
+        Loaded::from_inputs(loaded.inputs, options(true))
+    }
+
+    /// clap would repeat a wrong value in its error, and that may be an SSH private key. So they are parsed here.
+    fn recipients(&self) -> anyhow::Result<Vec<Recipient>> {
+        self.encrypt_to.iter().map(|key| key.parse().map_err(|reason| anyhow!("--encrypt-to: {reason}"))).collect()
     }
 
     fn compression(&self) -> anyhow::Result<Compression> {
@@ -199,6 +206,32 @@ impl Args {
         }
         Ok(())
     }
+}
+
+/// A bundle's manifest comes first, unless somebody packed it again. A pipe can be opened only once.
+fn may_be_bundle(path: &Path, options: &Options) -> bool {
+    if path.is_dir() {
+        return path.join(redact::MANIFEST).exists();
+    }
+    let Some(input) = (path.is_file() && path != "-").then(|| Input::open(path).ok()).flatten() else { return true };
+    let mut is_first = false;
+    let mut first_file = |entry: Entry| {
+        is_first = entry.path.ends_with(redact::MANIFEST);
+        ControlFlow::Break(())
+    };
+    let walked = input.with_keys(options.keys.clone()).walk(&options.limits, &ProgressBar::hidden(), &mut first_file);
+    is_first || walked.is_err()
+}
+
+fn report_changes(changes: &[String], findings: usize) -> anyhow::Result<()> {
+    if changes.is_empty() {
+        return output::to_stdout(|out| writeln!(out, "findings   the same as in the input ({findings})"));
+    }
+    output::to_stdout(|out| changes.iter().try_for_each(|change| writeln!(out, "findings   {}", inert(change))))?;
+    output::note(
+        "warning: the bundle does not give the same findings as the input; tell its recipient, or narrow the patterns",
+    );
+    Ok(())
 }
 
 /// The findings that only one side has, by the names in the bundle.

@@ -1,4 +1,5 @@
-//! A list's items as the arguments of a command, where one item can say that the next is secret.
+//! This module masks a list's items as the arguments of a command. They cannot be judged one by one, because
+//! `--password` says that the next item is secret.
 
 use super::lines::COMMAND_START;
 use super::table::named;

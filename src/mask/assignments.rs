@@ -1,4 +1,5 @@
-//! Secrets that follow their name: `password=x`, `"token": "x"`, `--secret x`, `Authorization: x`.
+//! This module masks the secrets that follow their name, as in `password=x`, `"token": "x"`, `--secret x` and
+//! `Authorization: x`. Most of it tells those from error messages of the same form, which a diagnosis needs.
 
 use super::names::is_name_character;
 use super::table::named;

@@ -1,11 +1,12 @@
-//! The data of Secrets and ConfigMaps, in objects and in patches. Keys stay.
+//! This module masks the data of Secrets and ConfigMaps, in objects and in patches. The keys stay, because rules look
+//! for missing ones.
 
 use serde_json::{Map, Value};
 
 use super::table::named;
 use super::{MARK, Tally, series, untagged};
 
-const FIELDS: [&str; 3] = ["data", "stringData", "binaryData"];
+pub const FIELDS: [&str; 3] = ["data", "stringData", "binaryData"];
 
 /// What has no kind may be a Secret.
 pub fn mask(object: &mut Map<String, Value>, tally: &mut Tally) {

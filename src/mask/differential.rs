@@ -1,4 +1,4 @@
-//! Holds this masker and the collector's equal, on seeded text and objects, with each awk that is installed.
+//! These tests hold this masker and the collector's equal, on seeded text and objects, with each awk that is installed.
 
 use std::io::{Seek, Write};
 use std::path::PathBuf;

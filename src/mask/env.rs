@@ -1,4 +1,5 @@
-//! Environment values. A diagnosis needs the host and port of an address, and a few plain settings.
+//! Any environment variable may hold a secret, so this module masks them all. It keeps only what a diagnosis needs: the
+//! host and port of an address, and a few plain settings.
 
 use super::lines::Place;
 use super::table::named;

@@ -1,4 +1,4 @@
-//! Handing known values from a collection's lists to its logs, which other processes mask.
+//! This module hands known secrets from a collection's lists to its logs, which other processes mask.
 //!
 //! No secret may reach the disk, so the file between them holds a row for each: its length and a hash under the run's
 //! key. `collectors/src/mask/known.awk` reads and writes the same rows.

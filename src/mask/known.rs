@@ -1,4 +1,4 @@
-//! Gathering what an input says about its own strings: which are secrets, and which are the cluster's names.
+//! This module gathers what an input says about its own strings: which are secrets, and which are the cluster's names.
 //!
 //! A password that is a word is masked where its name stands beside it, and has to go wherever else it turns up.
 
@@ -22,7 +22,7 @@ impl Known {
     /// What a masker has learned.
     pub fn of(tally: &Tally) -> Self {
         let mut known = Self::default();
-        known.secrets.2.learned.extend(tally.learned());
+        known.secrets.learned.extend(tally.learned());
         known
     }
 

@@ -1,4 +1,5 @@
-//! Masking text line by line. Keys and YAML blocks span lines, and the number of lines never changes.
+//! This module masks text line by line. It keeps state between lines, since private keys and YAML blocks span several.
+//! The number of lines never changes, so that citations stay true.
 
 use std::borrow::Cow;
 

@@ -1,4 +1,5 @@
-//! What stands in place of a masked value.
+//! One mark stands in place of every masked value. Text that is shortened has to keep a mark whole, or a reader would
+//! take half of it for data.
 
 pub const MARK: &str = "<redacted>";
 

@@ -1,4 +1,5 @@
-//! Remembering the answer of a test on short strings. Objects repeat one another's keys and values endlessly.
+//! This module remembers the answer of a test on short strings. Objects repeat one another's keys and values, and a
+//! look-up is much quicker than a regular expression.
 
 use std::cell::{Cell, RefCell};
 use std::sync::atomic::{AtomicU64, Ordering};

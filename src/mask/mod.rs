@@ -1,4 +1,4 @@
-//! Masking credentials in what is printed or written.
+//! This module masks the credentials in everything that is printed or written.
 //!
 //! Three steps read each line of free text. Names and shapes find the secrets that announce themselves, which may be
 //! plain words. Values that are known as secrets from elsewhere go next. Last, every token goes that is not shown to
@@ -17,8 +17,10 @@ mod mark;
 mod memo;
 mod names;
 mod objects;
+pub mod piecewise;
 mod quotes;
 mod remembered;
+mod secrets;
 mod series;
 mod shapes;
 mod table;
@@ -28,7 +30,6 @@ mod terraform;
 #[cfg(test)]
 mod tests;
 mod tokens;
-mod values;
 mod words;
 
 use std::borrow::Cow;
@@ -55,6 +56,7 @@ pub fn value(value: &mut Value) {
     counted_value(value, &mut Tally::default());
 }
 
+/// As [`value`], and counts what it masks.
 pub fn counted_value(value: &mut Value, tally: &mut Tally) {
     objects::mask(value, "", tally);
 }

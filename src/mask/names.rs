@@ -1,4 +1,5 @@
-//! Which names announce a secret, and which values give nothing away.
+//! This module asks the shared table what a name means: whether it announces a secret, an identifier or a variable. It
+//! also knows the values that give nothing away under any name.
 
 use super::memo::memoized;
 use super::pattern;

@@ -1,4 +1,6 @@
-//! Masking a parsed object, in which a value's place says more than its shape.
+//! This module masks a parsed object, in which a value's place says more than its shape.
+//!
+//! A rule that looks at one field to judge another has to be stated in `piecewise.rs` too.
 
 use std::borrow::Cow;
 
@@ -21,7 +23,7 @@ pub fn mask(value: &mut Value, key: &str, tally: &mut Tally) {
 }
 
 fn mask_map(fields: &mut Map<String, Value>, parent: &str, tally: &mut Tally) {
-    if fields.keys().any(|key| key.contains("sensitive") || key == "terraform_version") {
+    if fields.keys().any(|key| terraform::is_mark(key)) {
         terraform::mask(fields, tally);
     }
     data::mask(fields, tally);
@@ -38,25 +40,52 @@ fn mask_map(fields: &mut Map<String, Value>, parent: &str, tally: &mut Tally) {
     for (key, value) in fields {
         match (key.as_str(), value, &patched) {
             ("command", Value::Array(_), _) => {}
-            (_, value, _) if series::holds_samples(key, value) => {}
-            ("labels", value, _) if parent != "metadata" && series::are_of_alert(value) => mask(value, key, tally),
             ("args", Value::Array(items), _) => mask_list(items, key, &mut arguments, tally),
+            ("value", value, _) if series::holds_samples(key, value) => {}
             ("value", value, Some(path)) => mask_patch(value, path, tally),
             ("value" | "Value", value, _) => mask_pair(value, key, name.as_deref().unwrap_or_default(), parent, tally),
-            (_, value, _) => mask_field(value, key, parent, tally),
+            (_, value, _) => mask_lone_field(value, key, parent, tally),
         }
     }
 }
 
-fn mask_field(value: &mut Value, key: &str, parent: &str, tally: &mut Tally) {
+/// Masks a field on which the other fields of its map have no bearing.
+pub fn mask_lone_field(value: &mut Value, key: &str, parent: &str, tally: &mut Tally) {
+    if key == "labels" && parent != "metadata" && series::are_of_alert(value) {
+        mask(value, key, tally);
+    } else if !series::holds_samples(key, value) {
+        mask_field(value, key, parent, tally);
+    }
+}
+
+/// What a field's key says about its value.
+pub enum Role {
+    Ordinary,
+    Variable,
+    Credential,
+    Kept,
+}
+
+pub fn role(key: &str, parent: &str) -> Role {
     if parent != "masterAuth" && !names::may_matter(key) {
-        mask(value, key, tally);
+        Role::Ordinary
     } else if names::is_variable(key) && names::is_environment(parent) {
-        mask_variable(value, key, tally);
+        Role::Variable
     } else if parent == "masterAuth" || names::is_bootstrap_data(key) || names::is_secret(key) {
-        hide_credential(value, key, tally);
-    } else if !names::is_kept_whole(key) {
-        mask(value, key, tally);
+        Role::Credential
+    } else if names::is_kept_whole(key) {
+        Role::Kept
+    } else {
+        Role::Ordinary
+    }
+}
+
+fn mask_field(value: &mut Value, key: &str, parent: &str, tally: &mut Tally) {
+    match role(key, parent) {
+        Role::Ordinary => mask(value, key, tally),
+        Role::Variable => mask_variable(value, key, tally),
+        Role::Credential => hide_credential(value, key, tally),
+        Role::Kept => {}
     }
 }
 
@@ -108,7 +137,7 @@ fn hide_credential(value: &mut Value, key: &str, tally: &mut Tally) {
     }
 }
 
-fn mask_list(elements: &mut [Value], key: &str, arguments: &mut Arguments, tally: &mut Tally) {
+pub fn mask_list(elements: &mut [Value], key: &str, arguments: &mut Arguments, tally: &mut Tally) {
     arguments.start_list();
     for element in elements {
         let masked = match &*element {
@@ -144,7 +173,7 @@ fn mask_manifest_copies(object: &mut Map<String, Value>, tally: &mut Tally) {
     }
 }
 
-fn hide_copies(annotations: &mut Value, is_service: bool, tally: &mut Tally) {
+pub fn hide_copies(annotations: &mut Value, is_service: bool, tally: &mut Tally) {
     for (key, copy) in annotations.as_object_mut().into_iter().flatten() {
         if names::is_manifest_copy(key) && !(is_service && key == LAST_APPLIED) {
             tally.hide_all(copy, "last-applied");

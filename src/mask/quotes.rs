@@ -1,4 +1,5 @@
-//! Masking one quoted line, of which only the path of its field is known.
+//! This module masks one line that a finding quotes. The rest of its object is not at hand, so it goes by the path of
+//! the line's field, and hides more when in doubt.
 
 use std::borrow::Cow;
 
@@ -7,8 +8,7 @@ use super::{MARK, Tally, data, env_value, names, pattern, untagged};
 
 /// Whether a field's whole value is masked, whatever it looks like.
 pub fn hides_field(path: &str) -> bool {
-    let mut keys = keys(path).rev();
-    let (key, parent) = (keys.next().unwrap_or_default(), keys.next().unwrap_or_default());
+    let (key, parent) = key_and_parent(path);
     if is_kept_whole(path) {
         false
     } else if let Some(key) = path.strip_prefix("data.") {
@@ -25,9 +25,13 @@ pub fn hides_field(path: &str) -> bool {
 }
 
 fn is_variable(path: &str) -> bool {
-    let mut keys = keys(path).rev();
-    let (key, parent) = (keys.next().unwrap_or_default(), keys.next().unwrap_or_default());
+    let (key, parent) = key_and_parent(path);
     names::is_environment(parent) && (key == "value" || names::is_variable(key))
+}
+
+fn key_and_parent(path: &str) -> (&str, &str) {
+    let mut keys = keys(path).rev();
+    (keys.next().unwrap_or_default(), keys.next().unwrap_or_default())
 }
 
 fn keys(path: &str) -> impl DoubleEndedIterator<Item = &str> {

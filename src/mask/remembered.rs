@@ -1,4 +1,4 @@
-//! The secrets and the names of the input, which the process keeps in one place, so that no sentence or quote can be
+//! The process keeps the secrets and the names of its input here, in one place, so that no sentence or quote can be
 //! masked without them.
 
 use std::hash::BuildHasher;
@@ -8,7 +8,7 @@ use std::sync::{LazyLock, PoisonError, RwLock, RwLockReadGuard};
 use foldhash::HashSet;
 use foldhash::fast::FixedState;
 
-use super::values::Values;
+use super::secrets::Secrets;
 use super::{MARK, Tally};
 
 pub fn hashed(name: &str) -> u64 {
@@ -17,7 +17,7 @@ pub fn hashed(name: &str) -> u64 {
 
 #[derive(Default)]
 struct Remembered {
-    secrets: Values,
+    secrets: Secrets,
     names: HashSet<u64>,
 }
 
@@ -54,7 +54,7 @@ pub fn stands_in(text: &str) -> bool {
 
 /// The line without the remembered secrets, if it has any. In running text, also without those that the tally learned.
 pub fn mask(line: &str, is_text: bool, tally: &mut Tally) -> Option<String> {
-    let own = Some(&tally.2.learned).filter(|learned| is_text && learned.len() > 0);
+    let own = Some(&tally.learned).filter(|learned| is_text && learned.len() > 0);
     if own.is_none() && !HAS_SECRETS.load(Ordering::Acquire) {
         return None;
     }

@@ -1,4 +1,5 @@
-//! The answers of Prometheus and Alertmanager. Their numbers stay, and their labels and annotations are masked as text.
+//! This module recognises the answers of Prometheus and Alertmanager, which have their content under `data` as a Secret
+//! does. Their numbers stay, and their labels and annotations are masked as text.
 
 use serde_json::Value;
 

@@ -1,12 +1,16 @@
-//! Secrets that show by their shape: in URLs and connection strings, after short flags, and as tokens.
+//! This module masks the secrets that show by their shape: in URLs and connection strings, after short flags, and as
+//! tokens with a known prefix. The shapes are rows of the shared table.
 
 use std::sync::{LazyLock, OnceLock};
 
 use itertools::Itertools;
-use regex::{Regex, RegexSet};
+use regex::{Regex, RegexBuilder, RegexSet};
 
 use super::table::{TABLE, named};
 use super::{Tally, names};
+
+/// Ordinary logs reach more states of the hint's automaton than the default cache holds, and they are costly to build.
+const HINT_CACHE_SIZE: usize = 16 << 20;
 
 struct Shape {
     category: &'static str,
@@ -20,7 +24,8 @@ struct Shape {
 pub fn is_suspicious(text: &str) -> bool {
     static HINT: LazyLock<Regex> = LazyLock::new(|| {
         let conditions = TABLE.shapes.iter().filter_map(|shape| shape.get("when")).unique().join("|");
-        Regex::new(&TABLE.expand(&format!("(?i:{{name-hint}}|value|-----|{conditions})|{{token}}"))).expect("valid")
+        let source = TABLE.expand(&format!("(?i:{{name-hint}}|value|-----|{conditions})|{{token}}"));
+        RegexBuilder::new(&source).dfa_size_limit(HINT_CACHE_SIZE).build().expect("valid")
     });
     HINT.is_match(text)
 }

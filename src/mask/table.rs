@@ -1,4 +1,5 @@
-//! The table of names and shapes that this masker shares with the collector's. Its first lines give its syntax.
+//! This module reads the table of names and shapes that this masker shares with the collector's, so that the two cannot
+//! drift apart. The table's first lines give its syntax.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;

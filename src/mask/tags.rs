@@ -1,4 +1,5 @@
-//! The tag after a masked value, `#RUN-ID`, which shows a change and gives no means to guess the value.
+//! A masked value may be followed by a tag, `#RUN-ID`. The tag shows whether the value changed between two snapshots,
+//! and gives no means to guess it.
 
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;

@@ -1,8 +1,13 @@
-//! Terraform's own marks for what is sensitive.
+//! A Terraform plan or state marks its own sensitive values, in a field beside them. This module follows those marks.
 
 use serde_json::{Map, Value};
 
 use super::Tally;
+
+/// Whether a key shows that its map is Terraform's, and may mark other fields of it as sensitive.
+pub fn is_mark(key: &str) -> bool {
+    key.contains("sensitive") || key == "terraform_version"
+}
 
 /// What a Terraform plan or state marks as sensitive, and its input variables, which carry no mark.
 pub fn mask(object: &mut Map<String, Value>, tally: &mut Tally) {

@@ -1,3 +1,5 @@
+//! These tests show what the masker hides and what it keeps, one kind of text or field at a time.
+
 use std::borrow::Cow;
 
 use proptest::prelude::*;
@@ -239,7 +241,7 @@ fn terraform_marks_are_followed() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(crate::testing::seeded(256))]
 
     #[test]
     fn masking_is_idempotent_and_keeps_the_lines(parts in prop::collection::vec(prop::sample::select(vec![

@@ -1,4 +1,5 @@
-//! Masking every token of a line that is not shown to be harmless, by its own form or by the text before it.
+//! This module masks every token of a line that is not shown to be harmless, by its own form or by the text before it.
+//! It is the last step, and catches the secrets that no rule foresaw.
 
 use std::ops::Range;
 

@@ -1,4 +1,4 @@
-//! Judging one token by itself: whether it is made of words, numbers and other parts that give nothing away.
+//! This module judges one token by itself: whether it is made of words, numbers and other parts that give nothing away.
 //!
 //! Nearly every token is settled by its bytes alone. The table's patterns are for those that mix letters with digits
 //! or symbols. `collectors/src/mask/tokens.awk` takes the same steps.

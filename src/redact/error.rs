@@ -1,4 +1,4 @@
-//! Why a bundle could not be made.
+//! These are the reasons for which a bundle cannot be made.
 
 use std::io;
 
@@ -8,7 +8,7 @@ use crate::input;
 pub enum Error {
     #[error(transparent)]
     Input(#[from] input::Error),
-    #[error("cannot use a temporary file: {0}; set TMPDIR to a folder with room for the unpacked input")]
+    #[error("cannot use a temporary file: {0}; set TMPDIR to a folder with room for the bundle")]
     Spool(#[from] io::Error),
     #[error("{0} changed while it was being read; run the command again")]
     Changed(String),

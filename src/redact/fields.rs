@@ -1,4 +1,5 @@
-//! What the place of a field says about its key and its value.
+//! Pseudonyms must not replace what programs compare, such as the name of an API's field or a pod's phase. This module
+//! tells those from what a person chose, by the place of a field.
 
 use serde_json::Value;
 

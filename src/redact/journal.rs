@@ -1,33 +1,37 @@
-//! Recorded writes, as one audit log and one watch's record. Reads and heartbeats are not copied.
+//! This module reads recorded writes from the inputs again, for the bundle's one audit log and one watch's record.
+//! Reads and heartbeats are not copied.
 
+use std::io;
+
+use foldhash::HashMap;
 use serde_json::{Value, json};
 
 use super::Error;
-
 use crate::input::audit;
 use crate::input::reread::Sources;
 use crate::mask::Tally;
 use crate::model::{Call, Hole};
 
-/// Maps each masked record of a member on rayon, and gives the results in the order of the calls.
+/// Maps each masked record of a member on rayon. `take` gets each result with its place in the member, in any order.
 pub fn each_record<T: Send>(
     calls: &[&Call],
     holes: &[Hole],
     sources: Sources,
     map: impl Fn(Value, Tally) -> T + Sync,
-) -> Result<Vec<T>, Error> {
-    let places: foldhash::HashMap<_, _> = calls.iter().enumerate().map(|(index, call)| (call.origin, index)).collect();
-    let mut records = sources.map(places.keys().copied(), |origin, text| {
+    mut take: impl FnMut(usize, T) -> io::Result<()>,
+) -> Result<(), Error> {
+    let places: HashMap<_, _> = calls.iter().enumerate().map(|(index, call)| (call.origin, index)).collect();
+    let of_call = |origin, text: &str| {
         let mut tally = Tally::default();
         let mut record = audit::masked(text, sources.limits, &mut tally)?;
         // What a watch caught up on was dated when it was read.
         record.get_mut("time").into_iter().for_each(|time| *time = json!(calls[places[&origin]].time));
         Some(map(record, tally))
-    })?;
-    records.sort_by_key(|(origin, _)| places[origin]);
-    let changed = |origin: crate::model::Origin| Error::Changed(sources.dataset.file(origin.file).path.clone());
-    let records = records.into_iter().map(|(origin, record)| record.ok_or_else(|| changed(origin)));
-    let hole =
-        |hole: &Hole| json!({"time": hole.to, "type": "HOLE", "since": hole.from, "lost": true, "resource": hole.kind});
-    records.chain(holes.iter().map(|lost| Ok(map(hole(lost), Tally::default())))).collect()
+    };
+    super::reread::each(sources, places.keys().copied(), of_call, |origin, mapped| take(places[&origin], mapped))?;
+    for (hole, place) in holes.iter().zip(calls.len()..) {
+        let record = json!({"time": hole.to, "type": "HOLE", "since": hole.from, "lost": true, "resource": hole.kind});
+        take(place, map(record, Tally::default()))?;
+    }
+    Ok(())
 }

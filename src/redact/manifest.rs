@@ -1,16 +1,15 @@
-//! The new bundle's manifest. It states the coverage that the inputs had, which the new files alone would not show.
+//! This module makes the new bundle's manifest. It states the coverage that the inputs had, which the new files alone
+//! would not show.
 
 use std::collections::BTreeMap;
-use std::io::{self, Read};
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
-use sha2::{Digest, Sha256};
 
 use super::Scrubber;
 use super::anonymize::Survey;
 use super::plan::{Folder, Member, MemberContent, Plan};
-use super::spool::{Chunk, Spool};
+use super::spool::Spooled;
 use crate::mask::Tally;
 use crate::model::*;
 
@@ -21,16 +20,14 @@ pub fn describe(
     plan: &Plan,
     dataset: &Dataset,
     scrubber: Scrubber,
-    contents: &[Vec<Chunk>],
-    spool: &Spool,
+    contents: &[Spooled],
     tally: &Tally,
-) -> io::Result<(BundleManifest, Vec<String>)> {
+) -> (BundleManifest, Vec<String>) {
     let paths = paths(plan, scrubber);
     let mut entries: Vec<Vec<_>> = plan.folders.iter().map(coverage_entries).collect();
-    for ((member, path), chunks) in plan.members.iter().zip(&paths).zip(contents) {
-        let (size, sha256) = measure(spool.read(chunks))?;
+    for ((member, path), content) in plan.members.iter().zip(&paths).zip(contents) {
         let entry = file_entry(member, &plan.folders[member.folder], &mut entries[member.folder]);
-        (entry.file, entry.size, entry.sha256) = (Some(path.clone()), Some(size), Some(sha256));
+        (entry.file, entry.size, entry.sha256) = (Some(path.clone()), Some(content.size), Some(content.sha256()));
     }
     let originals = || dataset.bundles.iter().map(|bundle| &bundle.manifest);
     let calls: HashMap<_, _> =
@@ -41,7 +38,7 @@ pub fn describe(
     });
 
     let mut masked: BTreeMap<String, u64> =
-        tally.0.iter().map(|(category, count)| (category.to_string(), *count)).collect();
+        tally.counts.iter().map(|(category, count)| (category.to_string(), *count)).collect();
     for (category, count) in originals().flat_map(|manifest| &manifest.masked) {
         let total = masked.entry(scrubber.name(category)).or_default();
         *total = total.saturating_add(*count);
@@ -64,7 +61,7 @@ pub fn describe(
         snapshots: plan.folders.iter().map(|folder| stated(folder, plan, scrubber)).collect(),
         entries: entries.collect(),
     };
-    Ok((manifest, paths))
+    (manifest, paths)
 }
 
 /// Names that only the manifest will hold: the context, denied namespaces, users in errors, and files left out.
@@ -108,15 +105,6 @@ fn paths(plan: &Plan, scrubber: Scrubber) -> Vec<String> {
         }
     };
     plan.members.iter().map(path_of).collect()
-}
-
-fn measure(mut reader: impl Read) -> io::Result<(u64, String)> {
-    let (mut size, mut hash, mut buffer) = (0, Sha256::new(), vec![0; 64 << 10]);
-    while let read @ 1.. = reader.read(&mut buffer)? {
-        size += read as u64;
-        hash.update(&buffer[..read]);
-    }
-    Ok((size, hex::encode(hash.finalize())))
 }
 
 fn new_entry(folder: &Folder, kind: &str, namespace: &str, status: &str) -> ManifestEntry {

@@ -1,22 +1,28 @@
-//! Making a bundle that is safe to send. It is written anew from what the readers understood, so nothing that they
-//! could not parse is copied.
+//! This module makes a bundle that is safe to send. It is written anew from what the readers understood, so nothing
+//! that they could not parse is copied.
+//!
+//! A plan says which members the bundle gets. Their content is read from the inputs again and scrubbed into a spool.
+//! The manifest is made from the spool's sizes and hashes, and the archive from both. Anonymizing needs every name
+//! beforehand, so it reads the content once more.
 
 mod anonymize;
 mod archive;
-mod content;
 mod error;
 mod fields;
 mod fill;
-mod items;
 mod journal;
+mod lines;
 mod manifest;
 mod names;
+mod objects;
 mod pastes;
 mod per_thread;
 mod plan;
 mod recipients;
+mod reread;
 mod scrub;
 mod spool;
+mod unquoted;
 
 use std::collections::BTreeMap;
 
@@ -28,17 +34,18 @@ use crate::model::{BundleManifest, Gap};
 pub use anonymize::{Anonymizer, Map};
 pub use archive::Compression;
 pub use error::Error;
+pub use manifest::NAME as MANIFEST;
 pub use plan::Logs;
 use plan::Plan;
 pub use recipients::Recipient;
 pub use scrub::Scrubber;
-use spool::{Chunk, Spool};
+use spool::{Spool, Spooled};
 
 /// A scrubbed bundle, ready to be written.
 pub struct Redacted {
     manifest: BundleManifest,
     /// Each member's path and content.
-    members: Vec<(String, Vec<Chunk>)>,
+    members: Vec<(String, Spooled)>,
     spool: Spool,
     pub anonymizer: Option<Anonymizer>,
     /// How many values this run masked, by category.
@@ -51,7 +58,7 @@ pub struct Redacted {
 pub fn redact(sources: Sources, patterns: &[Regex], map: Option<Map>, logs: Logs) -> Result<Redacted, Error> {
     let mut plan = Plan::new(sources, logs)?;
     plan.left_out.extend(of_specs(sources));
-    content::learn_from_logs(&plan, sources)?;
+    lines::learn_from_logs(&plan, sources)?;
     let masking = Scrubber { patterns, anonymizer: None };
     let anonymizer = match map {
         Some(map) => Some(Anonymizer::new(map, &names::survey(&plan, sources, masking)?)),
@@ -59,17 +66,17 @@ pub fn redact(sources: Sources, patterns: &[Regex], map: Option<Map>, logs: Logs
     };
     let scrubber = Scrubber { anonymizer: anonymizer.as_ref(), ..masking };
     let fill = || -> Result<_, Error> {
-        let spool = Spool::new()?;
-        Ok((fill::spool(&plan, sources, scrubber, &spool)?, spool))
+        let mut spool = Spool::new()?;
+        Ok((fill::spool(&plan, sources, scrubber, &mut spool)?, spool))
     };
     let ((mut contents, mut tally), mut spool) = fill()?;
     // A secret that was found late may stand bare in what was written before.
     if Known::of(&tally).remember() {
         ((contents, tally), spool) = fill()?;
     }
-    let (manifest, paths) = manifest::describe(&plan, sources.dataset, scrubber, &contents, &spool, &tally)?;
+    let (manifest, paths) = manifest::describe(&plan, sources.dataset, scrubber, &contents, &tally);
     let members = paths.into_iter().zip(contents).collect();
-    Ok(Redacted { manifest, members, spool, anonymizer, masked: tally.0, left_out: plan.left_out })
+    Ok(Redacted { manifest, members, spool, anonymizer, masked: tally.counts, left_out: plan.left_out })
 }
 
 /// No reader opens what `collect --spec` added, so none of it is copied.

@@ -1,12 +1,13 @@
-//! The first pass over the content when anonymizing, which finds the names in it.
+//! A name has to be replaced wherever it stands, also before the place that shows it to be a name. So anonymizing
+//! starts with this pass over all content, which only fills the survey.
 
 use serde_json::Value;
 
 use super::anonymize::Survey;
-use super::content::{LONGEST_LINE, each_line, each_log, each_object};
+use super::lines::{LONGEST_LINE, each_line, each_log};
 use super::per_thread::PerThread;
 use super::plan::{Folder, MemberContent, Plan};
-use super::{Error, Scrubber, journal};
+use super::{Error, Scrubber, journal, objects};
 use crate::input::reread::Sources;
 use crate::mask::Tally;
 
@@ -17,8 +18,10 @@ pub fn survey(plan: &Plan, sources: Sources, masking: Scrubber) -> Result<Survey
         masking.document(&mut value, &mut Tally::default());
         shared.own().document(&value);
     };
-    each_object(plan, sources, of_document)?;
     let mut survey = Survey::default();
+    for (of_objects, _) in objects::scrub(plan, sources, masking, |_, _, _| Ok(()))? {
+        survey.absorb(of_objects);
+    }
     for member in &plan.members {
         survey.name(&masking.name(&member.path));
         match &member.content {
@@ -33,7 +36,7 @@ pub fn survey(plan: &Plan, sources: Sources, masking: Scrubber) -> Result<Survey
                 survey.log(&masking.name(&paste.masked.text));
             }
             MemberContent::Calls(calls, holes) => {
-                drop(journal::each_record(calls, holes, sources, |record, _| of_document(record))?)
+                journal::each_record(calls, holes, sources, |record, _| of_document(record), |_, ()| Ok(()))?
             }
             MemberContent::Objects { .. } | MemberContent::Log(_) => {}
         }

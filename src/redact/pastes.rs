@@ -1,4 +1,5 @@
-//! Pastes go into the bundle as masked text. As YAML, what they do not show would read as empty.
+//! This module reads pastes again and masks them. They go into the bundle as text, because in YAML the fields that a
+//! paste does not show would read as empty.
 
 use itertools::Itertools;
 

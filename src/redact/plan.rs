@@ -1,4 +1,5 @@
-//! Which files the bundle gets, and what goes into each.
+//! This module decides which files the bundle gets, and what goes into each. What cannot be masked with certainty is
+//! left out and named.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
@@ -58,33 +59,34 @@ impl<'a> Plan<'a> {
         let mut plan = Self { folders: Vec::new(), members: Vec::new(), left_out: Vec::new(), logs };
         let mut used = BTreeSet::new();
         for snapshot in &sources.dataset.snapshots {
-            plan.add_folder(snapshot);
-            plan.left_out.extend(snapshot.gaps.iter().filter(|gap| gap.damage).cloned());
-            plan.add_pastes(snapshot, sources)?;
-            used.extend(&snapshot.pastes);
-            let with_objects = plan.add_objects(snapshot);
-            plan.add_texts(snapshot, sources, &with_objects);
-            let records =
-                snapshot.records.iter().map(|record| &**record).into_group_map_by(|record| record.origin.file);
-            for (file, records) in
-                records.into_iter().filter(|(file, _)| !snapshot.pastes.contains(file)).sorted_by_key(|(file, _)| *file)
-            {
-                plan.add(path_of(file, sources), MemberContent::Records(records));
-            }
-            plan.add_series(snapshot, sources);
-            plan.add_logs(snapshot);
-            plan.add_outputs(snapshot, sources);
-            plan.add_journal(&snapshot.journal);
-            used.extend(with_objects);
-            used.extend(snapshot.outputs.iter().map(|output| output.text.file));
-            used.extend(snapshot.texts.iter().map(|text| text.file));
-            used.extend(snapshot.records.iter().map(|record| record.origin.file));
-            used.extend(snapshot.series.iter().map(|series| series.file()));
-            used.extend(snapshot.logs.iter().map(|log| log.origin.file));
+            used.extend(plan.add_snapshot(snapshot, sources)?);
         }
         plan.name_unread(sources, &used)?;
         plan.left_out = plan.left_out.into_iter().unique_by(|gap| gap.about.clone()).collect();
         Ok(plan)
+    }
+
+    /// Gives the files of which something was used.
+    fn add_snapshot(&mut self, snapshot: &'a Snapshot, sources: Sources) -> Result<BTreeSet<FileId>, Error> {
+        self.add_folder(snapshot);
+        self.left_out.extend(snapshot.gaps.iter().filter(|gap| gap.damage).cloned());
+        self.add_pastes(snapshot, sources)?;
+        let with_objects = self.add_objects(snapshot);
+        self.add_texts(snapshot, sources, &with_objects);
+        self.add_records(snapshot, sources);
+        self.add_series(snapshot, sources);
+        self.add_logs(snapshot);
+        self.add_outputs(snapshot, sources);
+        self.add_journal(&snapshot.journal);
+
+        let mut used = with_objects;
+        used.extend(&snapshot.pastes);
+        used.extend(snapshot.outputs.iter().map(|output| output.text.file));
+        used.extend(snapshot.texts.iter().map(|text| text.file));
+        used.extend(snapshot.records.iter().map(|record| record.origin.file));
+        used.extend(snapshot.series.iter().map(|series| series.file()));
+        used.extend(snapshot.logs.iter().map(|log| log.origin.file));
+        Ok(used)
     }
 
     fn add(&mut self, path: String, content: MemberContent<'a>) {
@@ -112,12 +114,16 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
+    fn add_records(&mut self, snapshot: &'a Snapshot, sources: Sources) {
+        let records = snapshot.records.iter().map(|record| &**record);
+        for (file, records) in by_file(snapshot, records, |record| record.origin.file) {
+            self.add(path_of(file, sources), MemberContent::Records(records));
+        }
+    }
+
     /// In whichever format they came, they are written as an answer of Prometheus.
     fn add_series(&mut self, snapshot: &'a Snapshot, sources: Sources) {
-        let saved = snapshot.series.iter().map(|series| &**series).filter(|it| !snapshot.pastes.contains(&it.file()));
-        for (file, series) in
-            saved.into_group_map_by(|series| series.file()).into_iter().sorted_by_key(|(file, _)| *file)
-        {
+        for (file, series) in by_file(snapshot, snapshot.series.iter().map(|series| &**series), Series::file) {
             let (original, path) = (&sources.dataset.file(file).path, path_of(file, sources));
             self.left_out.extend(snapshot.gaps.iter().filter(|gap| gap.about == *original).cloned());
             let shares_file = snapshot.records.iter().any(|record| record.origin.file == file);
@@ -143,8 +149,7 @@ impl<'a> Plan<'a> {
 
     /// The journals of nodes, and logs of unknown origin.
     fn add_outputs(&mut self, snapshot: &'a Snapshot, sources: Sources) {
-        let saved = snapshot.outputs.iter().map(|output| &output.text).filter(|it| !snapshot.pastes.contains(&it.file));
-        for (file, texts) in saved.into_group_map_by(|text| text.file).into_iter().sorted_by_key(|(file, _)| *file) {
+        for (file, texts) in by_file(snapshot, snapshot.outputs.iter().map(|output| &output.text), |text| text.file) {
             self.add(path_of(file, sources), MemberContent::Texts(texts));
         }
     }
@@ -180,12 +185,7 @@ impl<'a> Plan<'a> {
     }
 
     fn add_texts(&mut self, snapshot: &'a Snapshot, sources: Sources, with_objects: &BTreeSet<FileId>) {
-        let by_file = snapshot
-            .texts
-            .iter()
-            .filter(|text| !snapshot.pastes.contains(&text.file))
-            .into_group_map_by(|text| text.file);
-        for (file, texts) in by_file.into_iter().sorted_by_key(|(file, _)| *file) {
+        for (file, texts) in by_file(snapshot, snapshot.texts.iter(), |text| text.file) {
             let (original, path) = (&sources.dataset.file(file).path, path_of(file, sources));
             let is_data = layout::is_named_as_data(original);
             // Text among objects may be a piece of one, whose secrets only its structure would show.
@@ -234,6 +234,19 @@ impl<'a> Plan<'a> {
             self.left_out.extend(gaps.get(path.as_str()).copied().cloned().or(binary));
         })?)
     }
+}
+
+/// Groups things by their file. Those of a paste are left out, since it goes into the bundle as a whole.
+fn by_file<'a, T>(
+    snapshot: &Snapshot,
+    things: impl Iterator<Item = &'a T>,
+    file_of: impl Fn(&T) -> FileId,
+) -> BTreeMap<FileId, Vec<&'a T>> {
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for thing in things.filter(|thing| !snapshot.pastes.contains(&file_of(thing))) {
+        groups.entry(file_of(thing)).or_default().push(thing);
+    }
+    groups
 }
 
 /// A file's path below its snapshot. A file that was given by itself loses its folders, which are the user's own.

@@ -1,4 +1,4 @@
-//! The public keys that a bundle is encrypted to.
+//! This module reads the public keys of `--encrypt-to`, and encrypts a bundle to them with age.
 
 use std::io::{self, Write};
 use std::str::FromStr;

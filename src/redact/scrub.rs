@@ -1,4 +1,7 @@
-//! The three steps that everything goes through, in order: masking, the user's patterns, and pseudonyms.
+//! To scrub is to take three steps, in this order: mask the credentials, hide what the user's patterns match, and put
+//! in pseudonyms. Everything in a bundle goes through this module.
+
+use std::borrow::Cow;
 
 use itertools::Itertools;
 use regex::{Captures, Regex};
@@ -16,8 +19,18 @@ pub struct Scrubber<'a> {
 impl Scrubber<'_> {
     pub fn document(&self, value: &mut Value, tally: &mut Tally) {
         mask::counted_value(value, tally);
-        if !self.patterns.is_empty() || self.anonymizer.is_some() {
-            self.value(value, "", tally);
+        self.masked_value(value, "", tally);
+    }
+
+    /// Whether it does more than mask, and so may change a key.
+    pub fn renames(&self) -> bool {
+        !self.patterns.is_empty() || self.anonymizer.is_some()
+    }
+
+    /// A value that stands under `key`, in which credentials are already masked.
+    pub fn masked_value(&self, value: &mut Value, key: &str, tally: &mut Tally) {
+        if self.renames() {
+            self.value(value, key, tally);
         }
     }
 
@@ -28,16 +41,16 @@ impl Scrubber<'_> {
 
     /// A name or a path, which holds no credential.
     pub fn name(&self, text: &str) -> String {
-        self.masked_text(text, &mut Tally::default())
+        self.masked_text(text, &mut Tally::default()).into()
     }
 
     /// Text in which credentials are already masked.
-    pub fn masked_text(&self, text: &str, tally: &mut Tally) -> String {
+    pub fn masked_text<'t>(&self, text: &'t str, tally: &mut Tally) -> Cow<'t, str> {
         let text = self.without_patterns(text, tally);
-        self.anonymizer.map(|anonymizer| anonymizer.text(&text)).unwrap_or(text)
+        self.anonymizer.map(|anonymizer| anonymizer.text(&text).into()).unwrap_or(text)
     }
 
-    fn without_patterns(&self, text: &str, tally: &mut Tally) -> String {
+    fn without_patterns<'t>(&self, text: &'t str, tally: &mut Tally) -> Cow<'t, str> {
         self.patterns.iter().fold(text.into(), |text, pattern| {
             let mut hide = |found: &Captures| {
                 found.get(0).filter(|found| !found.is_empty()).map_or("", |_| {
@@ -45,7 +58,10 @@ impl Scrubber<'_> {
                     MARK
                 })
             };
-            text.split(MARK).map(|part| pattern.replace_all(part, &mut hide)).join(MARK)
+            if !text.split(MARK).any(|part| pattern.is_match(part)) {
+                return text;
+            }
+            text.split(MARK).map(|part| pattern.replace_all(part, &mut hide)).join(MARK).into()
         })
     }
 
@@ -55,7 +71,7 @@ impl Scrubber<'_> {
             Value::Object(map) => {
                 for (field, mut value) in std::mem::take(map) {
                     self.value(&mut value, &field, tally);
-                    let mut field = self.key(&field, key, tally);
+                    let mut field = self.key(&field, key, tally).into_owned();
                     // A pattern can make two keys equal.
                     if map.contains_key(&field) {
                         field = format!("{field}-{}", map.len());
@@ -72,18 +88,18 @@ impl Scrubber<'_> {
         }
     }
 
-    fn key(&self, key: &str, parent: &str, tally: &mut Tally) -> String {
+    pub fn key<'k>(&self, key: &'k str, parent: &str, tally: &mut Tally) -> Cow<'k, str> {
         let kept = self.without_patterns(key, tally);
         match self.anonymizer {
-            Some(anonymizer) if fields::is_chosen_key(key, parent) => anonymizer.text(&kept),
-            Some(anonymizer) => anonymizer.field(&kept),
+            Some(anonymizer) if fields::is_chosen_key(key, parent) => anonymizer.text(&kept).into(),
+            Some(anonymizer) => anonymizer.field(&kept).into(),
             None => kept,
         }
     }
 
     fn string(&self, text: &str, key: &str, tally: &mut Tally) -> String {
         let text = self.without_patterns(text, tally);
-        let Some(anonymizer) = self.anonymizer.filter(|_| !fields::is_constant(key, &text)) else { return text };
+        let Some(anonymizer) = self.anonymizer.filter(|_| !fields::is_constant(key, &text)) else { return text.into() };
         let Some(mut document) = fields::embedded(&text) else { return anonymizer.text(&text) };
         Scrubber { patterns: &[], ..*self }.value(&mut document, "", tally);
         format!("{document}{}", &text[text.trim_end().len()..])

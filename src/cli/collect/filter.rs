@@ -37,7 +37,7 @@ pub fn run(arguments: &[String]) -> anyhow::Result<()> {
     }
     if let Some(path) = std::env::var_os("MASK_COUNTS") {
         let mut counts = File::options().append(true).create(true).open(path)?;
-        tally.0.iter().try_for_each(|(category, count)| writeln!(counts, "{category} {count}"))?;
+        tally.counts.iter().try_for_each(|(category, count)| writeln!(counts, "{category} {count}"))?;
     }
     Ok(())
 }

@@ -1,5 +1,6 @@
-//! Pseudonyms for IP addresses that keep their arithmetic. Each bit is flipped, or not, by the key and the bits
-//! before it, so two addresses share as long a prefix afterwards as before.
+//! This module gives IP addresses pseudonyms that keep their arithmetic, since rules ask whether an address is in a
+//! network. Each bit is flipped, or not, by the key and the bits before it, so two addresses share as long a prefix
+//! afterwards as before.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -39,7 +40,8 @@ static PINNED: LazyLock<HashSet<IpNet>> = LazyLock::new(|| {
 /// The smallest network that holds each `first-last` range of a text.
 pub fn ranges(text: &str) -> impl Iterator<Item = IpNet> {
     let range = pattern!("([0-9a-fA-F]+[.:][0-9a-fA-F.:]{3,}) *- *([0-9a-fA-F]+[.:][0-9a-fA-F.:]{3,})");
-    range.captures_iter(text).filter_map(|found| spanning(&found[1], &found[2]))
+    let found = range.is_match(text).then(|| range.captures_iter(text));
+    found.into_iter().flatten().filter_map(|found| spanning(&found[1], &found[2]))
 }
 
 /// None for a range that fits in the end of an address, which is kept anyway, or that covers too much to be a pool.
@@ -83,6 +85,10 @@ impl Addresses {
             r"|[0-9a-fA-F]{4}(?::[0-9a-fA-F]{1,4}){0,6}::(?:[0-9a-fA-F]{1,4}(?::[0-9a-fA-F]{1,4}){0,6})?)(?:/(?<length>[0-9]{1,3}))?",
             r"|(?<lead>(?:ip|ec2)-)?(?<dashed>[0-9]{1,3}(?:-[0-9]{1,3}){3})(?<dot>\.[a-z])?"
         );
+        // Nearly no text has one, and this test costs far less than setting up the groups.
+        if !candidate.is_match(text) {
+            return text.into();
+        }
         candidate.replace_all(text, |found: &Captures| {
             let whole = found.get_match();
             let (before, after) = (&text[..whole.start()], &text[whole.end()..]);

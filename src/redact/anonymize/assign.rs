@@ -1,4 +1,5 @@
-//! Choosing pseudonyms. Each has its word's length and nothing else of it: no letter stands for another.
+//! This module chooses the pseudonyms. Each has its word's length and nothing else of it: no letter stands for another,
+//! so counting letters tells nothing.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 

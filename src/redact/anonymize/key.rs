@@ -1,4 +1,5 @@
-//! The secret from which every pseudonym follows.
+//! Every pseudonym follows from one secret key. That makes a second run with the same map give the same bundle, while
+//! nobody without the map can test a guess.
 
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;

@@ -1,5 +1,6 @@
-//! Consistent pseudonyms. A survey gathers the words that names are made of, each private word gets a keyed
-//! pseudonym, and then it is replaced wherever it stands. Working on words keeps prefixes and suffixes of names.
+//! This module replaces names with consistent pseudonyms. A survey gathers the words that names are made of, each
+//! private word gets a keyed pseudonym, and then it is replaced wherever it stands. Working on words keeps the prefixes
+//! and suffixes that tie a pod to its workload.
 
 mod addresses;
 mod assign;
@@ -12,6 +13,7 @@ mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use compact_str::CompactString;
 use foldhash::HashMap;
 use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
@@ -20,10 +22,9 @@ use super::per_thread::PerThread;
 use addresses::Addresses;
 use key::Key;
 pub use survey::Survey;
-use words::{SHORTEST_AFFIX, Token};
+use words::SHORTEST_AFFIX;
 
-const LONGEST_REMEMBERED: usize = 200;
-const MOST_REMEMBERED: usize = 50_000;
+const MOST_REMEMBERED: usize = 14_000;
 const MAP_FORMAT: &str = "inquest-pseudonyms";
 
 /// The map file: what undoes the pseudonyms, and gives the same ones again.
@@ -60,8 +61,15 @@ pub struct Anonymizer {
     /// By their first token, the longest first.
     phrases: HashMap<String, Vec<(String, String)>>,
     addresses: Addresses,
-    /// Short texts with what they became. Objects repeat one another.
-    replaced: PerThread<HashMap<String, String>>,
+    /// What recent tokens become. Texts differ far more than the words in them.
+    recent: PerThread<HashMap<CompactString, Replacement>>,
+}
+
+/// What becomes of a token.
+struct Replacement {
+    /// A phrase that starts with it would be replaced in its stead.
+    starts_phrase: bool,
+    pseudonym: Option<String>,
 }
 
 impl Anonymizer {
@@ -78,33 +86,28 @@ impl Anonymizer {
             }
         }
         let addresses = Addresses::new(key, map.ranges.iter().filter_map(|range| range.parse().ok()));
-        Self { map, words, phrases, addresses, replaced: PerThread::default() }
+        Self { map, words, phrases, addresses, recent: PerThread::default() }
     }
 
     pub fn text(&self, text: &str) -> String {
-        if text.len() > LONGEST_REMEMBERED {
-            return self.replace(text);
-        }
-        let mut replaced = self.replaced.own();
-        if let Some(known) = replaced.get(text) {
-            return known.clone();
-        }
-        if replaced.len() == MOST_REMEMBERED {
-            replaced.clear();
-        }
-        replaced.entry(text.into()).or_insert_with(|| self.replace(text)).clone()
-    }
-
-    fn replace(&self, text: &str) -> String {
-        let text = self.addresses.replace(text);
+        let (text, mut recent) = (self.addresses.replace(text), self.recent.own());
         let (mut replaced, mut copied) = (String::with_capacity(text.len()), 0);
         for token in words::tokens(&text) {
-            if token.start >= copied
-                && let Some((len, pseudonym)) = self.replacement(token, &text[token.start..])
-                && pseudonym != token.text
-                && !words::is_in_known_phrase(token, &text)
-            {
-                replaced.extend([&text[copied..token.start], &pseudonym]);
+            if token.start < copied {
+                continue;
+            }
+            if recent.len() == MOST_REMEMBERED {
+                recent.clear();
+            }
+            let replacement = recent.entry(token.text.into()).or_insert_with(|| self.replacement(token.text));
+            let phrase = replacement.starts_phrase.then(|| self.phrase(token.text, &text[token.start..])).flatten();
+            let (len, pseudonym) = match (&phrase, &replacement.pseudonym) {
+                (Some((len, pseudonym)), _) => (*len, pseudonym),
+                (None, Some(pseudonym)) => (token.text.len(), pseudonym),
+                (None, None) => continue,
+            };
+            if pseudonym != token.text && !words::is_in_known_phrase(token, &text) {
+                replaced.extend([&text[copied..token.start], pseudonym]);
                 copied = token.start + len;
             }
         }
@@ -128,18 +131,20 @@ impl Anonymizer {
         map
     }
 
-    /// How much of `rest`, which starts with the token, is replaced, and by what.
-    fn replacement(&self, token: Token, rest: &str) -> Option<(usize, String)> {
-        let lower = token.text.to_lowercase();
-        let phrase = self.phrases.get(&lower).into_iter().flatten().find_map(|(phrase, pseudonym)| {
+    fn replacement(&self, token: &str) -> Replacement {
+        let lower = token.to_lowercase();
+        let parts = || words::camel_parts(token).map(|part| self.word(part).unwrap_or(part.into())).collect();
+        let whole = self.words.get(&lower).map(|pseudonym| words::cased_like(token, pseudonym));
+        let pseudonym = whole.or_else(|| words::is_private(&lower).then(parts));
+        Replacement { starts_phrase: self.phrases.contains_key(&lower), pseudonym }
+    }
+
+    /// The length and the pseudonym of the phrase that `rest` starts with. `token` is the first of `rest`.
+    fn phrase(&self, token: &str, rest: &str) -> Option<(usize, String)> {
+        self.phrases.get(&token.to_lowercase())?.iter().find_map(|(phrase, pseudonym)| {
             let (head, tail) = rest.split_at_checked(phrase.len())?;
             let goes_on = tail.starts_with(|next| head.ends_with(|last| words::is_same_class(last, next)));
             (head.to_lowercase() == *phrase && !goes_on).then(|| (head.len(), words::cased_like(head, pseudonym)))
-        });
-        phrase.or_else(|| {
-            let parts = || words::camel_parts(token.text).map(|part| self.word(part).unwrap_or(part.into())).collect();
-            let whole = self.words.get(&lower).map(|pseudonym| words::cased_like(token.text, pseudonym));
-            Some((token.text.len(), whole.or_else(|| words::is_private(&lower).then(parts))?))
         })
     }
 

@@ -1,4 +1,5 @@
-//! Finding the near-miss pairs among labels, and the words in which each pair differs.
+//! A selector's typo has to stay a typo after anonymizing. This module finds the labels that nearly match, and the
+//! words in which each pair differs.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -23,11 +24,8 @@ pub fn links(survey: &Survey) -> BTreeMap<&str, BTreeSet<&str>> {
     for length in 2..=SEARCHED_LETTERS {
         let mut remains = Vec::new();
         for (index, letters) in folded.iter().enumerate() {
-            let Some(lost @ ..=2) = letters.len().checked_sub(length) else { continue };
-            for gone in (0..letters.len()).combinations(lost).filter(|_| lost < 2 || letters.len() >= 8) {
-                let rest: Vec<u8> = (0..letters.len()).filter(|at| !gone.contains(at)).map(|at| letters[at]).collect();
-                remains.push((XxHash3_64::oneshot_with_seed(texts[index].0, &rest), index));
-            }
+            let hash = |rest: &[u8]| XxHash3_64::oneshot_with_seed(texts[index].0, rest);
+            each_shortening(letters, length, |rest| remains.push((hash(rest), index)));
         }
         remains.sort_unstable();
         remains.dedup();
@@ -42,6 +40,28 @@ pub fn links(survey: &Survey) -> BTreeMap<&str, BTreeSet<&str>> {
         }
     }
     links
+}
+
+/// Visits each way to bring letters down to a length by losing none, one or two. A short text may not lose two.
+fn each_shortening(letters: &[u8], length: usize, mut visit: impl FnMut(&[u8])) {
+    match letters.len().checked_sub(length) {
+        Some(0) => visit(letters),
+        Some(1) => each_without_one(letters, 0, &mut |_, rest| visit(rest)),
+        Some(2) if letters.len() >= 8 => {
+            each_without_one(letters, 0, &mut |first, rest| each_without_one(rest, first, &mut |_, rest| visit(rest)));
+        }
+        _ => {}
+    }
+}
+
+/// Visits the letters without each one in turn, from the place `from` on, and tells which one is gone.
+fn each_without_one(letters: &[u8], from: usize, visit: &mut dyn FnMut(usize, &[u8])) {
+    let mut rest = letters.to_vec();
+    for gone in from..letters.len() {
+        rest[..gone].copy_from_slice(&letters[..gone]);
+        rest[gone..letters.len() - 1].copy_from_slice(&letters[gone + 1..]);
+        visit(gone, &rest[..letters.len() - 1]);
+    }
 }
 
 /// What is left of two texts without the words that they start and end with alike.

@@ -1,5 +1,5 @@
-//! Finding what needs a pseudonym. Any value without a space is taken for a name, and so is every word that the
-//! cluster's users wrote. Messages and logs give up only what is marked as a name.
+//! This module finds what needs a pseudonym. Any value without a space is taken for a name, and so is every word that
+//! the cluster's users wrote. Messages and logs give up only what is marked as a name.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
@@ -7,6 +7,7 @@ use std::hash::BuildHasher;
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
 use ipnet::IpNet;
+use regex::Regex;
 use serde_json::Value;
 
 use super::{addresses, words};
@@ -50,20 +51,15 @@ impl Survey {
         self.value(value, "", "");
     }
 
-    fn value(&mut self, value: &Value, key: &str, parent: &str) {
+    /// A value under `key`, in a map under `parent`.
+    pub fn value(&mut self, value: &Value, key: &str, parent: &str) {
         match value {
-            // A series' name tells what it measures. It loses only the words that are names elsewhere.
-            _ if key == "__name__" || holds_samples(key, value) => {}
+            _ if holds_samples(key, value) => {}
             Value::Object(map) => {
                 if let (Some(Value::String(start)), Some(Value::String(stop))) = (map.get("start"), map.get("stop")) {
                     self.ranges.extend(addresses::spanning(start, stop));
                 }
-                for (field, value) in map.iter().filter(|(field, _)| *field != "fieldsV1") {
-                    if fields::is_chosen_key(field, key) && self.is_new([field, key]) {
-                        self.key(field, key);
-                    }
-                    self.value(value, field, key);
-                }
+                map.iter().for_each(|(field, value)| self.field(field, value, key));
             }
             Value::Array(elements) => elements.iter().for_each(|element| self.value(element, key, parent)),
             Value::String(text) if self.is_new([text, key, parent]) => match fields::embedded(text) {
@@ -72,6 +68,25 @@ impl Survey {
             },
             _ => {}
         }
+    }
+
+    pub fn field(&mut self, key: &str, value: &Value, parent: &str) {
+        if self.enters(key, parent) {
+            self.value(value, key, parent);
+        }
+    }
+
+    /// Surveys a field's key, and tells whether its value has to be surveyed too.
+    pub fn enters(&mut self, key: &str, parent: &str) -> bool {
+        // It only repeats the keys of its object.
+        if key == "fieldsV1" {
+            return false;
+        }
+        if fields::is_chosen_key(key, parent) && self.is_new([key, parent]) {
+            self.key(key, parent);
+        }
+        // A series' name tells what it measures. It loses only the words that are names elsewhere.
+        key != "__name__"
     }
 
     fn is_new<const N: usize>(&mut self, place: [&str; N]) -> bool {
@@ -122,9 +137,7 @@ impl Survey {
             r"|(?m:^[ -]*name: +([A-Za-z0-9_.-]+))",
             r"|(?i-u:namespace|project|cluster)[=:]([a-z0-9][a-z0-9.-]*)",
         );
-        for found in marked.captures_iter(text) {
-            found.iter().skip(1).flatten().for_each(|name| self.name(name.as_str()));
-        }
+        each_group(marked, text, |name| self.name(name));
     }
 
     /// A log, in which quotes hold anything. Only what is an address or an account by its form counts.
@@ -144,9 +157,7 @@ impl Survey {
             r"projects/([a-z0-9][a-z0-9-]{4,29})|arn:aws[a-z-]*:[a-z0-9-]*:[a-z0-9-]*:([0-9]{12})|([0-9]{12})\.dkr\.",
             r"|([0-9]{8,})(?:-compute)?@|@([a-z0-9-]+)\.iam\.gserviceaccount|gke_([a-z0-9-]+)_[a-z]+-[a-z]+[0-9]"
         );
-        for found in account.captures_iter(text) {
-            found.iter().skip(1).flatten().for_each(|account| self.account(account.as_str()));
-        }
+        each_group(account, text, |account| self.account(account));
         self.ranges.extend(addresses::ranges(text));
     }
 
@@ -157,7 +168,11 @@ impl Survey {
         // Kubernetes makes these suffixes up, and there is one for each pod.
         let name =
             pattern!("-(?:[bcdfghj-np-tv-xz24-9]{8,10}|[bcdfghj-np-tv-xz24-9]{5})(?-u:\\b)").replace_all(name, "");
-        for token in words::tokens(&name).filter(|token| words::is_private(&token.text.to_lowercase())) {
+        for token in words::tokens(&name) {
+            let is_new = token.text.starts_with(char::is_alphabetic) && self.is_new([token.text]);
+            if !is_new || !words::is_private(&token.text.to_lowercase()) {
+                continue;
+            }
             let parts = words::camel_parts(token.text).map(str::to_lowercase);
             self.words.extend(parts.filter(|part| words::is_private(part)));
         }
@@ -182,6 +197,15 @@ impl Survey {
         let kept = self.compared.entry(series).or_insert_with(|| text.clone());
         if text < *kept {
             *kept = text;
+        }
+    }
+}
+
+/// Visits the groups of every match. Most texts have none, and the first test costs far less than setting groups up.
+fn each_group(pattern: &Regex, text: &str, mut visit: impl FnMut(&str)) {
+    if pattern.is_match(text) {
+        for found in pattern.captures_iter(text) {
+            found.iter().skip(1).flatten().for_each(|group| visit(group.as_str()));
         }
     }
 }

@@ -1,3 +1,5 @@
+//! These tests show what pseudonyms hide, and which relations between names they keep.
+
 use std::net::IpAddr;
 
 use ipnet::IpNet;

@@ -1,4 +1,5 @@
-//! Cutting text into words, and telling the well-known ones from those that may be somebody's own.
+//! This module cuts text into words, and tells the well-known ones from those that may be somebody's own. Well-known
+//! words stay, because rules recognise products and messages by them.
 
 use std::sync::LazyLock;
 
@@ -37,9 +38,17 @@ pub fn is_same_class(a: char, b: char) -> bool {
 /// The words and numbers of a text. Digests and UIDs have none.
 pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
     let is_part = |character: char| is_same_class(character, character);
-    let runs = text.split(move |character| !is_part(character)).filter(|run| !run.is_empty() && !is_digest(run));
-    runs.flat_map(|run| pieces(run, is_same_class))
-        .map(|piece| Token { start: piece.as_ptr().addr() - text.as_ptr().addr(), text: piece })
+    let (mut at, mut run_end) = (0, 0);
+    std::iter::from_fn(move || {
+        while at == run_end {
+            let start = at + text[at..].find(is_part)?;
+            run_end = text[start..].find(|character| !is_part(character)).map_or(text.len(), |len| start + len);
+            at = if is_digest(&text[start..run_end]) { run_end } else { start };
+        }
+        let (start, rest) = (at, &text.as_bytes()[at..run_end]);
+        at += rest.iter().take_while(|byte| byte.is_ascii_digit() == rest[0].is_ascii_digit()).count();
+        Some(Token { start, text: &text[start..at] })
+    })
 }
 
 fn is_digest(run: &str) -> bool {
@@ -51,7 +60,7 @@ fn is_digest(run: &str) -> bool {
 
 /// `Checkout` and `Service`, from `CheckoutService`.
 pub fn camel_parts(word: &str) -> impl Iterator<Item = &str> {
-    pieces(word, |last, next| !(last.is_lowercase() && next.is_uppercase())).flat_map(|part| {
+    cut_before_capitals(word).flat_map(|part| {
         // The last capital of an acronym starts the next word: `IPAddress`.
         let capitals = part.bytes().take_while(u8::is_ascii_uppercase).count();
         let (acronym, rest) = part.split_at(if capitals + 1 < part.len() { capitals.saturating_sub(1) } else { 0 });
@@ -59,10 +68,11 @@ pub fn camel_parts(word: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn pieces(mut rest: &str, belong_together: fn(char, char) -> bool) -> impl Iterator<Item = &str> {
+fn cut_before_capitals(mut rest: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let mut neighbours = rest.chars().zip(rest.char_indices().skip(1));
-        let end = neighbours.find(|(last, (_, next))| !belong_together(*last, *next)).map(|(_, (at, _))| at);
+        let end =
+            neighbours.find(|(last, (_, next))| last.is_lowercase() && next.is_uppercase()).map(|(_, (at, _))| at);
         let piece;
         (piece, rest) = rest.split_at(end.unwrap_or(rest.len()));
         Some(piece).filter(|piece| !piece.is_empty())

@@ -1,4 +1,5 @@
-//! Objects as the elements of a `List`.
+//! This module writes manifests as the items of a `List`. A manifest's unquoted `yes` or `1_000` stays unquoted, since
+//! that is a fault which the rules report.
 
 use serde_json::Value;
 
@@ -7,16 +8,12 @@ use crate::wording::yaml;
 /// Before a string, it keeps the writer from taking it for another type. No API server accepts it in a label.
 const UNQUOTED: char = '\u{fdd0}';
 
+/// The text of a manifest that went through [`keep_unquoted`].
 pub fn item(value: Value) -> String {
-    yaml::document(&vec![value].into())
+    yaml::document(&vec![value].into()).replace(UNQUOTED, "")
 }
 
-/// An item that went through [`keep_unquoted`].
-pub fn manifest(value: Value) -> String {
-    item(value).replace(UNQUOTED, "")
-}
-
-/// Keeps a manifest's unquoted `yes` or `1_000` unquoted, since that is a fault which the rules report.
+/// Marks the strings whose paths are in `unquoted`.
 pub fn keep_unquoted(value: &mut Value, path: &str, unquoted: &[(String, String)]) {
     match value {
         Value::Object(map) => map.iter_mut().for_each(|(key, value)| {
@@ -45,11 +42,11 @@ mod tests {
     fn only_what_was_unquoted_stays_so() {
         let mut labels = json!({"labels": {"a": "yes", "b": "no"}, "ports": [{"port": 80}], "none": {}});
         keep_unquoted(&mut labels, "", &[("labels.a".into(), "yes".into())]);
-        assert_eq!(manifest(labels), "- labels:\n    a: yes\n    b: \"no\"\n  ports:\n  - port: 80\n  none: {}\n");
+        assert_eq!(item(labels), "- labels:\n    a: yes\n    b: \"no\"\n  ports:\n  - port: 80\n  none: {}\n");
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(crate::testing::seeded(256))]
 
         #[test]
         fn any_string_reads_back(text in "([ \n\t\r:#'\"|>&*{a1.é\u{85}-]|null|0x1|1e3|---){0,6}") {

@@ -1,55 +1,20 @@
-//! Reading the objects and logs of a plan from the inputs again.
+//! This module reads containers' logs from the inputs again, and scrubs them and other text line by line. A log is
+//! streamed, since it may be larger than memory.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
 
 use foldhash::HashMap;
 use itertools::Itertools;
-use serde_json::Value;
 
 use super::plan::{Logs, MemberContent, Plan};
 use super::{Error, Scrubber};
-use crate::input::{self, reread::Sources};
+use crate::input::reread::Sources;
 use crate::mask::{self, Known, MARK, Tally};
-use crate::model::{Origin, kinds};
+use crate::model::Origin;
 
 /// The rest of a longer line of a container's log is dropped. Other text is held whole already.
 pub const LONGEST_LINE: u64 = 1 << 20;
-
-/// Parses every live object again, on rayon.
-pub fn each_object<T: Send>(
-    plan: &Plan,
-    sources: Sources,
-    map: impl Fn(Value) -> T + Sync,
-) -> Result<HashMap<Origin, T>, Error> {
-    let mut kinds = HashMap::default();
-    for member in &plan.members {
-        if let MemberContent::Objects { kind, origins } = &member.content {
-            kinds.extend(origins.iter().map(|origin| (*origin, kind.as_str())));
-        }
-    }
-    let mapped = sources.map(kinds.keys().copied(), |origin, text| {
-        let value = input::yaml::to_value(text, sources.limits).ok().filter(Value::is_object)?;
-        Some(map(with_kind(value, kinds[&origin])))
-    })?;
-    let changed = |origin: Origin| Error::Changed(sources.dataset.file(origin.file).path.clone());
-    mapped.into_iter().map(|(origin, mapped)| Ok((origin, mapped.ok_or_else(|| changed(origin))?))).collect()
-}
-
-/// Some dumps state the kind once for a whole list, and masking needs it on each object.
-pub fn with_kind(mut value: Value, kind: &str) -> Value {
-    let lacks_kind = value["kind"].as_str().is_none_or(str::is_empty);
-    if let Some(fields) = value.as_object_mut().filter(|_| lacks_kind) {
-        fields.shift_insert(0, "kind".into(), kind.into());
-        let version = match kinds::named(kind).map(|kind| kind.group) {
-            Some("") => Some("v1".into()),
-            group => group.filter(|group| ["apps", "batch"].contains(group)).map(|group| format!("{group}/v1")),
-        };
-        if let Some(version) = version.filter(|_| !fields.contains_key("apiVersion")) {
-            fields.shift_insert(0, "apiVersion".into(), version.into());
-        }
-    }
-    value
-}
 
 /// Streams each whole log, with the index of its member.
 pub fn each_log(
@@ -76,13 +41,17 @@ pub fn learn_from_logs(plan: &Plan, sources: Sources) -> Result<(), Error> {
         let (mut reader, mut bytes) = (BufReader::new(reader), Vec::new());
         while reader.by_ref().take(LONGEST_LINE).read_to_end(&mut bytes).is_ok_and(|read| read > 0) {
             let _ = reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut bytes);
-            known.text(&String::from_utf8_lossy(&bytes));
+            known.text(&text_of(&bytes));
             bytes.clear();
         }
         Ok(())
     })?;
     known.remember();
     Ok(())
+}
+
+fn text_of(bytes: &[u8]) -> Cow<'_, str> {
+    simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 /// Hands over each line, scrubbed. A stream that breaks off ends there; the manifest names it as damaged.
@@ -102,10 +71,13 @@ pub fn each_line(
             tally.count("long-line");
             let _ = reader.skip_until(b'\n');
         }
-        let line = String::from_utf8_lossy(&bytes);
+        let line = text_of(&bytes);
         let masked = if logs == Logs::Masked { lines.mask(&line, tally) } else { line.as_ref().into() };
         let content = masked.trim_end_matches(['\r', '\n']);
-        visit(&(scrubber.masked_text(content, tally) + &masked[content.len()..]))?;
+        match scrubber.masked_text(content, tally) {
+            Cow::Borrowed(_) => visit(&masked)?,
+            Cow::Owned(scrubbed) => visit(&(scrubbed + &masked[content.len()..]))?,
+        }
         bytes.clear();
     }
     Ok(())

@@ -1,15 +1,16 @@
-//! A set of secrets that a line can be searched for.
+//! This module holds a set of secrets that a line can be searched for. The set grows while a log is read, which rules
+//! out an automaton that is built once.
 
 use foldhash::HashMap;
 
 /// Secrets, by their first two bytes and the longest first, so that a line is searched in one pass.
 #[derive(Debug, Default)]
-pub struct Values {
+pub struct Secrets {
     by_start: HashMap<[u8; 2], Vec<String>>,
     len: usize,
 }
 
-impl Values {
+impl Secrets {
     /// Tells whether it is new.
     pub fn insert(&mut self, value: &str) -> bool {
         let Some(start) = value.as_bytes().first_chunk() else { return false };
