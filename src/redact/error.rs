@@ -8,7 +8,7 @@ use crate::input;
 pub enum Error {
     #[error(transparent)]
     Input(#[from] input::Error),
-    #[error("cannot use a temporary file: {0}; set TMPDIR to a folder with room for the bundle")]
+    #[error("cannot use a temporary file: {0}; set TMPDIR to a folder with room for the unpacked input")]
     Spool(#[from] io::Error),
     #[error("{0} changed while it was being read; run the command again")]
     Changed(String),
