@@ -1,8 +1,8 @@
 //! Time and memory on generated clusters, as a ratio to `zstd -t` of the same file.
 //!
 //! `cargo bench --no-default-features -- [PART...]`, of `size`, `json`, `largest`, `threads`, `growth`, `transcript`,
-//! `logs`, `grep`, `series`, `start`, `each`, and `outages` or the names of some. It needs the `zstd` program, and
-//! `grep` needs `rg`.
+//! `logs`, `grep`, `series`, `start`, `each`, `redact`, and `outages` or the names of some. It needs the `zstd`
+//! program, and `grep` needs `rg`.
 //! `INQUEST_BENCH_BINARY` measures another build.
 
 mod each;
@@ -10,6 +10,7 @@ mod generate;
 mod objects;
 mod outage;
 mod pastes;
+mod redact;
 mod series;
 mod transcript;
 
@@ -332,6 +333,9 @@ fn main() -> anyhow::Result<()> {
     }
     if wants("each") {
         each::measure_all(folder.path())?;
+    }
+    if wants("redact") {
+        redact::measure_all(folder.path())?;
     }
     if wants("grep") {
         grep(folder.path())?;
