@@ -206,12 +206,15 @@ impl Revision {
 
     /// The template by itself, in the place that it has in a Deployment.
     fn template(&self, wholes: &Wholes) -> Option<Value> {
-        let mut record = wholes.get(&self.record)?;
+        let mut record = wholes.get_unmanaged(&self.record)?;
         let template = match self.template_at {
             "" => json!({"spec": shared_part(record["spec"].take())}),
             path => record.pointer_mut(&format!("/{}", path.replace('.', "/")))?.take(),
         };
-        Some(json!({"spec": {"template": template}}))
+        // `json!` would copy it.
+        let mut deployment = json!({"spec": {}});
+        deployment["spec"]["template"] = template;
+        Some(deployment)
     }
 
     fn own_path(&self, field: &str) -> String {

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use crate::input::reread::Sources;
-use crate::input::yaml;
+use crate::input::yaml::refill::{Trees, Wanted};
 use crate::model::{Found, Origin};
 
 /// Each read is a pass over the input, so name all objects with [`Self::want`] before the first [`Self::get`].
@@ -35,11 +35,24 @@ impl<'a> Wholes<'a> {
 
     /// None if the input can no longer be read. Looking up the citations then reports why.
     pub fn get<T: ?Sized>(&self, object: &Found<T>) -> Option<Value> {
+        self.parse(object, Wanted::All)
+    }
+
+    /// As [`Self::get`], without `managedFields`, which is half of the work.
+    pub fn get_unmanaged<T: ?Sized>(&self, object: &Found<T>) -> Option<Value> {
+        self.parse(object, Wanted::Unmanaged)
+    }
+
+    fn parse<T: ?Sized>(&self, object: &Found<T>, wanted: Wanted) -> Option<Value> {
         self.want(object);
         if self.wanted.borrow().contains_key(&object.fingerprint) {
             self.read_wanted();
         }
-        yaml::to_value(self.texts.borrow().get(&object.fingerprint)?, self.sources.limits).ok().filter(Value::is_object)
+        let texts = self.texts.borrow();
+        Trees::default()
+            .parse(texts.get(&object.fingerprint)?, self.sources.limits, wanted)
+            .ok()
+            .filter(Value::is_object)
     }
 
     fn read_wanted(&self) {

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::yaml::{self, outline, outline::Position};
+use super::yaml::{self, outline, outline::Field, outline::Position, seek};
 use crate::mask;
 use crate::model::Evidence;
 
@@ -18,24 +18,36 @@ struct Nearest {
 
 /// The line and the quote of each cited field of one document.
 pub fn fields(text: &str, cited: &[&mut Evidence]) -> Vec<(usize, String)> {
-    let mut nearest: Vec<Option<Nearest>> = vec![None; cited.len()];
-    let mut open = cited.len();
-    outline::visit(&yaml::repaired(text), |field| {
-        for (cited, best) in cited.iter().zip(&mut nearest) {
-            let below = cited
-                .field
-                .strip_prefix(field.path)
-                .filter(|below| below.is_empty() || field.end.is_none() && below.starts_with(['.', '[']));
-            if below.is_some() && best.as_ref().is_none_or(|best| best.path_len < field.path.len()) {
-                open -= usize::from(below == Some(""));
-                *best = Some(Nearest { path_len: field.path.len(), start: field.start, end: field.end });
-            }
-        }
-        if open == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    });
+    let nearest = nearest(text, &cited.iter().map(|cited| cited.field.as_str()).collect::<Vec<_>>());
     let lines: Vec<&str> = text.lines().collect();
     let first = Nearest { path_len: 0, start: Position { line: 1, column: 0 }, end: None };
     cited.iter().zip(nearest).map(|(cited, nearest)| quote(&lines, cited, nearest.as_ref().unwrap_or(&first))).collect()
+}
+
+fn nearest(text: &str, paths: &[&str]) -> Vec<Option<Nearest>> {
+    let mut nearest = vec![None; paths.len()];
+    if seek::visit(text, paths, |field| note(&field, paths, &mut nearest)).is_ok() {
+        return nearest;
+    }
+    nearest.fill(None);
+    outline::visit(&yaml::repaired(text), |field| {
+        note(&field, paths, &mut nearest);
+        let is_found =
+            |(path, best): (&&str, &Option<Nearest>)| best.as_ref().is_some_and(|it| it.path_len == path.len());
+        if paths.iter().zip(&nearest).all(is_found) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    nearest
+}
+
+/// Keeps a field for each path that it is nearer to than the fields before it.
+fn note(field: &Field, paths: &[&str], nearest: &mut [Option<Nearest>]) {
+    for (path, best) in paths.iter().zip(nearest) {
+        let leads_there = |below: &str| below.is_empty() || field.end.is_none() && below.starts_with(['.', '[']);
+        let is_nearer = best.as_ref().is_none_or(|best| best.path_len < field.path.len());
+        if is_nearer && path.strip_prefix(field.path).is_some_and(leads_there) {
+            *best = Some(Nearest { path_len: field.path.len(), start: field.start, end: field.end });
+        }
+    }
 }
 
 fn quote(lines: &[&str], cited: &Evidence, field: &Nearest) -> (usize, String) {

@@ -19,6 +19,7 @@ mod metrics;
 mod monitoring_gaps;
 pub mod notes;
 mod order;
+pub mod per_thread;
 pub mod quote;
 mod reader;
 mod readers;

@@ -22,7 +22,15 @@ pub fn from_str<'a, T: de::Deserialize<'a>>(text: &'a str, max_depth: usize) -> 
 
 /// Reads the value that a reader stands before.
 pub fn next_value<'a, T: de::Deserialize<'a>>(reader: &mut Reader<'a>, context: Context) -> Result<T> {
-    T::deserialize(Node { reader, context })
+    next_value_seed(reader, context, std::marker::PhantomData)
+}
+
+pub fn next_value_seed<'a, S: DeserializeSeed<'a>>(
+    reader: &mut Reader<'a>,
+    context: Context,
+    seed: S,
+) -> Result<S::Value> {
+    seed.deserialize(Node { reader, context })
 }
 
 /// The first fields of such a text, for as long as their values are text. The rest is not looked at.

@@ -9,7 +9,9 @@ mod json;
 pub mod lines;
 pub mod outline;
 pub mod reader;
+pub mod refill;
 pub mod scalar;
+pub mod seek;
 #[cfg(test)]
 mod tests;
 
