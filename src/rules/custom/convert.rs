@@ -1,9 +1,13 @@
-//! From a CEL value to JSON and to words.
+//! This module turns a CEL value into JSON and into words, for the text of a finding.
 
-use cel::common::types::Kind;
+use cel::common::types::{CelString, Kind};
 use cel::common::value::Val;
 use itertools::Itertools;
 use serde_json::Value;
+
+pub fn text(value: &dyn Val) -> Option<&str> {
+    value.downcast_ref::<CelString>().map(CelString::inner)
+}
 
 /// None for null, and for what JSON has no form for.
 pub fn to_json(value: &dyn Val) -> Option<Value> {

@@ -1,20 +1,24 @@
-//! Running rules on objects as they are read again. Only the objects that rules look up are held.
+//! This module runs users' rules on objects as they are read again from the input. Only the objects that rules look up
+//! are held in memory.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use cel::ExecutionError;
 use cel::common::types::CelBool;
 use itertools::Itertools;
 use regex::Regex;
 
+use super::bindings::{Bindings, Bodies};
 use super::file::Rule;
 use super::finding;
-use super::functions::{STEPS_PER_OBJECT, metered};
-use super::scope::{Bodies, Scope};
+use super::meter::{STEPS_PER_OBJECT, metered};
+use super::screen::{Screen, Screened};
 use super::value::Notes;
 use super::world::{Object, WholeObject, World};
-use crate::input::{Error, reread::Sources, yaml};
+use crate::input::yaml::refill::{Trees, Wanted};
+use crate::input::{Error, reread::Sources};
 use crate::mask;
 use crate::model::{Evidence, Finding, Gap, Log, Origin, Subject};
 use crate::rules::Verdict;
@@ -26,40 +30,63 @@ const STEPS_PER_SNAPSHOT: u64 = 100 * STEPS_PER_OBJECT;
 /// One rule in one snapshot.
 struct RuleRun<'a, 'w> {
     rule: &'a Rule,
+    screen: Option<&'a Screen>,
     world: &'a World<'w>,
     spent: AtomicU64,
+    /// A field that the condition read and an object lacks, and how many objects lack that same one.
+    lacked: (OnceLock<String>, AtomicUsize),
 }
 
 enum Judgement {
     Match(Box<Finding>),
     Undecided(Subject, String),
-    /// The condition read this field, which the object lacks.
-    Lacks(String),
 }
 
 /// A verdict for each world.
 pub fn all(rules: &[Rule], worlds: &[World], sources: Sources) -> Result<Vec<Verdict>, Error> {
+    // A rule with `log` is decided by its pattern, which comes before its condition.
+    let screen = |rule: &Rule| Screen::new(&rule.when.as_ref().filter(|_| rule.log.is_none())?.tree);
+    with_screens(rules, &rules.iter().map(screen).collect_vec(), worlds, sources)
+}
+
+pub fn with_screens(
+    rules: &[Rule],
+    screens: &[Option<Screen>],
+    worlds: &[World],
+    sources: Sources,
+) -> Result<Vec<Verdict>, Error> {
     if rules.is_empty() {
         return Ok(Vec::new());
     }
     let runs = worlds
         .iter()
-        .cartesian_product(rules)
-        .map(|(world, rule)| RuleRun { rule, world, spent: 0.into() })
+        .cartesian_product(rules.iter().zip(screens))
+        .map(|(world, (rule, screen))| RuleRun {
+            rule,
+            screen: screen.as_ref(),
+            world,
+            spent: 0.into(),
+            lacked: Default::default(),
+        })
         .collect_vec();
     let looked_up = rules.iter().flat_map(Rule::expressions).flat_map(|expression| &expression.kinds).collect_vec();
     let held = worlds.iter().flat_map(|world| looked_up.iter().flat_map(|kind| world.objects(kind)));
-    let bodies: Bodies = with_bodies(held.map(|object| (object, ())), sources, |_, body| body)?.into_iter().collect();
+    let trees = Trees::default();
+    let bodies = with_bodies(held.map(|object| (object, ())), sources, &trees, |_, body| body)?;
+    let bodies: Bodies = bodies.into_iter().collect();
 
-    let tasks = runs.iter().enumerate().flat_map(|(index, run)| run.judged().map(move |object| (object, index)));
-    let judge = |tasks: &[(&Object, usize)], body: WholeObject| {
-        tasks
-            .iter()
-            .filter_map(|&(object, index)| Some((index, runs[index].judge(object, &body, &bodies)?)))
-            .collect_vec()
+    // The runs of one kind in one world judge the same objects.
+    let groups = (0..runs.len()).into_group_map_by(|index| (index / rules.len(), &runs[*index].rule.kind));
+    let tasks = groups.values().flat_map(|group| runs[group[0]].judged().map(move |object| (object, group)));
+    let judge = |tasks: &[(&Object, &Vec<usize>)], body: WholeObject| {
+        let pairs = tasks.iter().flat_map(|&(object, group)| group.iter().map(move |&index| (object, index)));
+        let judged = pairs.filter_map(|(object, index)| Some((index, runs[index].judge(object, &body, &bodies)?)));
+        let judged = judged.collect_vec();
+        trees.reuse(body.into_value());
+        judged
     };
     let mut outcomes =
-        with_bodies(tasks, sources, judge)?.into_iter().flat_map(|(_, outcomes)| outcomes).into_group_map();
+        with_bodies(tasks, sources, &trees, judge)?.into_iter().flat_map(|(_, outcomes)| outcomes).into_group_map();
     let mut verdicts =
         runs.iter().enumerate().map(|(index, run)| run.verdict(outcomes.remove(&index).unwrap_or_default()));
     Ok(worlds.iter().map(|_| verdicts.by_ref().take(rules.len()).fold(Verdict::default(), Verdict::absorb)).collect())
@@ -69,6 +96,7 @@ pub fn all(rules: &[Rule], worlds: &[World], sources: Sources) -> Result<Vec<Ver
 fn with_bodies<'a, T: Sync, U: Send>(
     wanted: impl Iterator<Item = (&'a Object<'a>, T)>,
     sources: Sources,
+    trees: &Trees,
     map: impl Fn(&[(&Object, T)], WholeObject) -> U + Sync,
 ) -> Result<Vec<(Origin, U)>, Error> {
     let by_origin = wanted.into_group_map_by(|(object, _)| object.found.origin);
@@ -76,7 +104,8 @@ fn with_bodies<'a, T: Sync, U: Send>(
         |origin, value| map(&by_origin[&origin], WholeObject::new(value, &by_origin[&origin][0].0.subject.kind));
     let (written, unread): (Vec<_>, Vec<_>) =
         by_origin.keys().sorted().partition(|origin| by_origin[origin][0].0.written.is_some());
-    let read = |origin, text: &str| apply(origin, yaml::to_value(text, sources.limits).unwrap_or_default());
+    let read =
+        |origin, text: &str| apply(origin, trees.parse(text, sources.limits, Wanted::Unmanaged).unwrap_or_default());
     let mut mapped = sources.map(unread, read)?;
     mapped.extend(
         written
@@ -104,22 +133,40 @@ impl RuleRun<'_, '_> {
         if self.is_spent() {
             return None;
         }
-        let (outcome, steps) = metered(|| self.decide(object, body, bodies));
+        let notes = &Notes::default();
+        let bindings =
+            Bindings { world: self.world, bodies, object, body, logs: &[], line: None, is_masked: false, notes };
+        let screened = metered(|| self.screen.map_or(Screened::Open, |screen| screen.judge(bindings)));
+        let (outcome, steps) = match screened {
+            (Screened::NoMatch, steps) => (None, steps),
+            (Screened::Lacks(field), steps) => {
+                self.note_lack(field);
+                (None, steps)
+            }
+            (Screened::Open, _) => metered(|| self.decide(bindings)),
+        };
         self.spent.fetch_add(if steps > STEPS_PER_OBJECT { STEPS_PER_SNAPSHOT + 1 } else { steps }, Ordering::Relaxed);
         outcome
     }
 
-    fn decide(&self, object: &Object, body: &WholeObject, bodies: &Bodies) -> Option<Judgement> {
+    fn note_lack(&self, field: String) {
+        let (first, count) = &self.lacked;
+        if *first.get_or_init(|| field.clone()) == field {
+            count.fetch_add(1, Ordering::Relaxed);
+        }
+    }
+
+    fn decide(&self, bindings: Bindings) -> Option<Judgement> {
+        let Bindings { object, notes, .. } = bindings;
         let logs = if self.reads_logs() { self.world.logs(&object.subject) } else { Vec::new() };
         let matched = match &self.rule.log {
             Some(pattern) => Some(MatchedLine::last_in(&logs, pattern)?),
             None => None,
         };
-        let (notes, line) = (Notes::default(), matched.as_ref().map(|matched| (&*matched.text, &matched.captures)));
-        let scope =
-            Scope { world: self.world, bodies, object, body, logs: &logs, line, is_masked: false, notes: &notes };
+        let line = matched.as_ref().map(|matched| (&*matched.text, &matched.captures));
+        let bindings = Bindings { logs: &logs, line, ..bindings };
         let holds = self.rule.when.as_ref().map_or(Ok(Some(true)), |when| {
-            scope.evaluate(when, |value| value.downcast_ref::<CelBool>().map(|truth| *truth.inner()))
+            bindings.evaluate(when, |value| value.downcast_ref::<CelBool>().map(|truth| *truth.inner()))
         });
         let undecided = |reason| Some(Judgement::Undecided(object.subject.clone(), reason));
         let noted = std::mem::take(&mut *notes.lock());
@@ -127,10 +174,11 @@ impl RuleRun<'_, '_> {
             (_, Some(doubt)) => undecided(doubt),
             (Ok(Some(true)), _) => {
                 let line = matched.as_ref().map(|matched| matched.evidence.clone());
-                Some(Judgement::Match(Box::new(finding::of(self.rule, scope, &noted.fields, line))))
+                Some(Judgement::Match(Box::new(finding::of(self.rule, bindings, &noted.fields, line))))
             }
             (Err(ExecutionError::NoSuchKey(_)), _) => {
-                noted.fields.into_iter().rfind(|(_, is_there)| !is_there).map(|(field, _)| Judgement::Lacks(field))
+                self.note_lack(noted.fields.into_iter().rfind(|(_, is_there)| !is_there)?.0);
+                None
             }
             (Ok(Some(false)) | Err(ExecutionError::IndexOutOfBounds(_)), _) => None,
             // `logs` of an object without any, or `now` in an input without a time.
@@ -145,14 +193,14 @@ impl RuleRun<'_, '_> {
         let gap = |reason: String| Gap::new(format!("rule {} ({})", rule.code.id, rule.place), reason);
         if self.is_spent() {
             let [one, all] = [STEPS_PER_OBJECT, STEPS_PER_SNAPSHOT].map(|steps| thousands(steps as i64));
-            verdict.gap(gap(format!("it was stopped at its limit of {one} steps for an object or {all} in all")));
+            let limit = format!("its limit of {one} steps for an object or {all} in all");
+            verdict.gap(gap(format!("it was stopped at {limit}; make its loops or the texts that it builds smaller")));
             return verdict;
         }
-        let (mut undecided, mut lacked) = (Vec::new(), Vec::new());
+        let mut undecided = Vec::new();
         outcomes.into_iter().for_each(|outcome| match outcome {
             Judgement::Match(finding) => verdict.findings.push(*finding),
             Judgement::Undecided(subject, reason) => undecided.push((subject, reason)),
-            Judgement::Lacks(field) => lacked.push(field),
         });
         if let Some((subject, reason)) = undecided.first() {
             verdict.gap(gap(format!(
@@ -162,8 +210,8 @@ impl RuleRun<'_, '_> {
             return verdict;
         }
         // A misspelt field would otherwise look like a rule that found nothing.
-        if let Ok(field) = lacked.iter().all_equal_value()
-            && lacked.len() == self.judged().count()
+        if let Some(field) = self.lacked.0.get()
+            && self.lacked.1.load(Ordering::Relaxed) == self.judged().count()
         {
             let (kind, field) = (&rule.kind.0, mask::text(field));
             verdict.gap(gap(format!("no {kind} has the field {field}; check its spelling, or test for it with has()")));

@@ -1,12 +1,14 @@
-//! Compiling CEL. The interpreter checks no names and has no limits, so both are added to the parsed expression here.
+//! This module compiles CEL. The interpreter checks no names and has no limits, so both are added to the parsed
+//! expression here.
 
 use std::thread;
 
 use cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, operators};
 use cel::{ExecutionError, IdedExpr};
 
-use super::functions::{self, CHARGE, GROW, MATCHES};
+use super::functions::{self, MATCHES};
 use super::kind::KindName;
+use super::meter::{CHARGE, GROW, QUOTE, metered};
 use crate::model::quantity;
 
 const VARIABLES: [&str; 3] = ["object", "logs", "now"];
@@ -48,7 +50,7 @@ impl Expression {
 
     pub fn condition(source: &str, has_log: bool) -> Result<Self, String> {
         let condition = Self::compile(source, has_log)?;
-        match functions::CONTEXT.resolve(&condition.tree) {
+        match metered(|| functions::context().resolve(&condition.tree)).0 {
             Ok(cel::Value::Bool(_)) | Err(_) => Ok(condition),
             Ok(_) => Err("it must be true or false".into()),
         }
@@ -65,13 +67,22 @@ struct Compiler {
 
 impl Compiler {
     fn visit(&mut self, node: &mut IdedExpr) -> Result<(), String> {
+        self.check(node)?;
+        if is_paid_for(node) {
+            charge(node);
+        }
+        Ok(())
+    }
+
+    fn check(&mut self, node: &mut IdedExpr) -> Result<(), String> {
         self.depth += 1;
         if self.depth > DEEPEST {
             return Err(format!("it nests more than {DEEPEST} deep"));
         }
         match &mut node.expr {
             Expr::Ident(name) => self.variable(name)?,
-            Expr::Select(select) => self.visit(&mut select.operand)?,
+            // Taking a field copies nothing else.
+            Expr::Select(select) => self.check(&mut select.operand)?,
             Expr::Call(call) => self.call(call)?,
             Expr::List(list) => list.elements.iter_mut().try_for_each(|element| self.charged(element))?,
             Expr::Map(map) => {
@@ -99,16 +110,13 @@ impl Compiler {
 
     /// Loops and copies are paid for by their size.
     fn charged(&mut self, node: &mut IdedExpr) -> Result<(), String> {
-        self.visit(node)?;
-        let inner = std::mem::take(node);
-        node.expr = Expr::Call(CallExpr { func_name: CHARGE.into(), target: None, args: vec![inner] });
-        Ok(())
+        self.check(node).map(|()| charge(node))
     }
 
     fn variable(&mut self, name: &str) -> Result<(), String> {
         self.reads_logs |= name == "logs";
         // The names of types, such as `string`, are variables too.
-        let is_built_in = || functions::CONTEXT.resolve(&expression(Expr::Ident(name.into()))).is_ok();
+        let is_built_in = || functions::context().resolve(&expression(Expr::Ident(name.into()))).is_ok();
         match self.in_scope.iter().any(|known| known == name) || is_built_in() {
             true => Ok(()),
             false if LOG_VARIABLES.contains(&name) => Err(format!("only a rule with `log` has the variable `{name}`")),
@@ -134,11 +142,17 @@ impl Compiler {
                 call.args.splice(..0, call.target.take().map(|target| *target));
                 call.func_name = MATCHES.into();
             }
-            ("replace" | "join" | "split", ..) if call.target.is_some() => {
+            ("replace" | "join" | "split" | "format", ..) if call.target.is_some() => {
                 let method = std::mem::replace(&mut call.func_name, GROW.into());
                 let method = expression(Expr::Literal(LiteralValue::String(method.into())));
                 call.args.splice(..0, [method].into_iter().chain(call.target.take().map(|target| *target)));
             }
+            ("quote", ..) if call.target.as_deref().is_some_and(is_namespace) => {
+                call.target = None;
+                call.args.insert(0, expression(Expr::Literal(LiteralValue::String(QUOTE.into()))));
+                call.func_name = GROW.into();
+            }
+            (operators::ADD, ..) => call.args.iter_mut().filter(|part| is_unpaid_part(part)).for_each(charge),
             // A written map is equal only to another written one, while an object's map compares with both.
             (operators::EQUALS | operators::NOT_EQUALS, ..) if matches!(call.args[0].expr, Expr::Map(_)) => {
                 call.args.reverse()
@@ -147,6 +161,29 @@ impl Compiler {
         }
         Ok(())
     }
+}
+
+/// Whether a name stands for something that may be large, and that one expression can use many times over.
+fn is_paid_for(node: &IdedExpr) -> bool {
+    matches!(&node.expr, Expr::Ident(name) if !is_loop_result(node) && !VARIABLES.contains(&name.as_str()))
+}
+
+fn is_loop_result(node: &IdedExpr) -> bool {
+    matches!(&node.expr, Expr::Ident(name) if name.starts_with('@'))
+}
+
+/// Whether an operand of `+` has yet to be paid for. The parts of a sum are paid for one by one.
+fn is_unpaid_part(node: &IdedExpr) -> bool {
+    match &node.expr {
+        Expr::Call(call) => ![operators::ADD, CHARGE, GROW].contains(&call.func_name.as_str()),
+        Expr::Literal(_) | Expr::List(_) => false,
+        _ => !is_loop_result(node),
+    }
+}
+
+fn charge(node: &mut IdedExpr) {
+    let inner = std::mem::take(node);
+    node.expr = Expr::Call(CallExpr { func_name: CHARGE.into(), target: None, args: vec![inner] });
 }
 
 /// Refuses two comparisons that are valid CEL, and would quietly give the wrong answer.
@@ -175,14 +212,14 @@ fn exists(call: &CallExpr, is_namespace: impl Fn(&IdedExpr) -> bool) -> bool {
     };
     let target = call.target.as_deref().map(stand_in).map(Box::new);
     let trial = expression(Expr::Call(CallExpr { func_name: call.func_name.clone(), target, args: Vec::new() }));
-    !matches!(functions::CONTEXT.resolve(&trial), Err(ExecutionError::UndeclaredReference(_)))
+    !matches!(functions::context().resolve(&trial), Err(ExecutionError::UndeclaredReference(_)))
 }
 
-fn expression(expr: Expr) -> IdedExpr {
+pub fn expression(expr: Expr) -> IdedExpr {
     IdedExpr { id: 0, expr }
 }
 
-fn text(node: &IdedExpr) -> Option<&str> {
+pub fn text(node: &IdedExpr) -> Option<&str> {
     match &node.expr {
         Expr::Literal(LiteralValue::String(text)) => Some(text.inner()),
         _ => None,

@@ -1,4 +1,5 @@
-//! Reading a file of rules. Whatever can be wrong with a rule before it meets an object is an error here, with its line.
+//! This module reads a file of rules. Whatever can be wrong with a rule before it meets an object is an error here,
+//! with its line.
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;

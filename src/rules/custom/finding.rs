@@ -1,11 +1,12 @@
-//! The finding of a rule that matched.
+//! This module writes the finding of a rule that matched, and cites the fields that decided it.
 
 use itertools::Itertools;
 use serde_json::Value;
 
+use super::bindings::Bindings;
 use super::convert::{to_json, words};
 use super::file::{Rule, Template};
-use super::scope::Scope;
+use super::meter;
 use crate::mask::pattern;
 use crate::model::{Effect, Evidence, Finding, Fix, Subject, find, kinds};
 use crate::wording::shell::{self, kubectl};
@@ -24,19 +25,23 @@ const SYMPTOMS: &[Effect] = &[
     Effect::Unwell,
 ];
 
-pub fn of(rule: &Rule, scope: Scope, read: &[(String, bool)], line: Option<Evidence>) -> Finding {
-    let (scope, subject) = (Scope { is_masked: true, ..scope }, &scope.object.subject);
-    let value = |expression: &_| scope.evaluate(expression, to_json).ok().flatten().as_ref().map(words);
+pub fn of(rule: &Rule, bindings: Bindings, read: &[(String, bool)], line: Option<Evidence>) -> Finding {
+    let (bindings, subject) = (Bindings { is_masked: true, ..bindings }, &bindings.object.subject);
+    // A finding is kept to the end, so each byte that a value adds to it costs a step.
+    let value = |expression: &_| {
+        let text = words(&bindings.evaluate(expression, to_json).ok()??);
+        meter::spend(text.len()).ok().map(|()| text)
+    };
     let prose = |text: &Template| text.fill(|it| value(it).or(Some("(unknown)".into()))).unwrap_or_default();
     // A command with a part missing could do something else.
     let command = |text: &Option<Template>| text.as_ref()?.fill(|it| value(it).map(|word| shell::word(&word)));
     let summary = prose(&rule.summary).split_whitespace().join(" ");
     let joint = if summary.starts_with(char::is_uppercase) { ":" } else { "" };
-    let explained = rule.explains.iter().filter_map(|text| target(&text.fill(value)?, scope));
-    let mut evidence = citations(rule, scope, read);
+    let explained = rule.explains.iter().filter_map(|text| target(&text.fill(value)?, bindings));
+    let mut evidence = citations(rule, bindings, read);
     evidence.extend(line);
     if evidence.is_empty() {
-        evidence.push(scope.object.found.cite("metadata.name"));
+        evidence.push(bindings.object.found.cite("metadata.name"));
     }
     Finding::new(rule.code, rule.severity, subject.clone(), format!("{subject}{joint} {summary}"))
         .cite_all(evidence)
@@ -45,13 +50,13 @@ pub fn of(rule: &Rule, scope: Scope, read: &[(String, bool)], line: Option<Evide
         .explains(explained, SYMPTOMS)
 }
 
-fn citations(rule: &Rule, scope: Scope, read: &[(String, bool)]) -> Vec<Evidence> {
+fn citations(rule: &Rule, bindings: Bindings, read: &[(String, bool)]) -> Vec<Evidence> {
     let cite = |(field, is_there): (&String, bool)| match is_there {
-        true => scope.object.found.cite(field),
-        false => scope.object.found.cite_absent(field),
+        true => bindings.object.found.cite(field),
+        false => bindings.object.found.cite_absent(field),
     };
     if !rule.cite.is_empty() {
-        return rule.cite.iter().map(|field| cite((field, has(scope.body.value(false), field)))).collect();
+        return rule.cite.iter().map(|field| cite((field, has(bindings.body.value(false), field)))).collect();
     }
     let last_of_each =
         read.iter().rev().unique_by(|(field, _)| pattern!(r"\[\d+\]").replace_all(field, "").into_owned());
@@ -80,8 +85,8 @@ fn has(value: &Value, path: &str) -> bool {
 }
 
 /// `workload`, `KIND/NAME` or `KIND/NAMESPACE/NAME`.
-fn target(text: &str, scope: Scope) -> Option<Subject> {
-    let (subject, cluster) = (&scope.object.subject, &scope.world.cluster);
+fn target(text: &str, bindings: Bindings) -> Option<Subject> {
+    let (subject, cluster) = (&bindings.object.subject, &bindings.world.cluster);
     let (kind, namespace, name) = match text.split('/').collect_vec()[..] {
         [kind, name] => (kind, subject.namespace(), name),
         [kind, namespace, name] => (kind, namespace, name),

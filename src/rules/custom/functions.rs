@@ -1,31 +1,26 @@
-//! The functions that rules can call besides those of CEL, and the meter that bounds their work.
+//! These are the functions that rules can call besides those of CEL.
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 
 use cel::common::ast::{CallExpr, Expr, LiteralValue};
-use cel::common::types::{CelBool, CelBytes, CelDouble, CelInt, CelList, CelMap, CelString};
+use cel::common::types::{CelBool, CelDouble, CelInt, CelList, CelString};
 use cel::common::value::{CowVal, Val};
 use cel::parser::Parser;
 use cel::{Context, Env, ExecutionError, FunctionContext, IdedExpr};
 use regex::Regex;
+use serde_json::Value;
 
-use super::convert::to_json;
+use super::convert::{text, to_json};
+use super::meter::{self, CHARGE, GROW, Returned};
 use crate::mask::pattern;
 use crate::model::{Labels, Selector, lenient, quantity};
 
 /// No rule can write these names.
-pub const CHARGE: &str = "@charge";
 pub const MATCHES: &str = "@matches";
-pub const GROW: &str = "@grow";
 /// The variable behind `objects` and `lookup`. It is indexed by the function's name and its arguments.
 pub const CLUSTER: &str = "@cluster";
 
-/// What one rule may spend on one object. A step is an element that is visited or copied, or 64 bytes of text.
-pub const STEPS_PER_OBJECT: u64 = 1_000_000;
-
-type Returned<'a, 'v> = Result<CowVal<'a, 'v>, ExecutionError>;
 type Function = for<'a, 'v> fn(&mut FunctionContext<'a, 'v>) -> Returned<'a, 'v>;
 type Boxed = Box<dyn for<'a, 'v> Fn(&mut FunctionContext<'a, 'v>) -> Returned<'a, 'v> + Send + Sync>;
 
@@ -35,25 +30,27 @@ static ENVIRONMENT: LazyLock<Arc<Env>> = LazyLock::new(|| {
     Arc::new(environment)
 });
 
-pub static CONTEXT: LazyLock<Context> = LazyLock::new(context);
+static FUNCTIONS: LazyLock<Context> = LazyLock::new(with_functions);
 
 /// Each written pattern, compiled once. The interpreter would compile it for every call.
 static PATTERNS: RwLock<BTreeMap<String, Regex>> = RwLock::new(BTreeMap::new());
-
-thread_local! {
-    static SPENT: Cell<u64> = const { Cell::new(0) };
-}
 
 pub fn parser() -> Parser {
     ENVIRONMENT.parser().max_recursion_depth(64)
 }
 
+/// A context with all functions and no variables.
 pub fn context<'v>() -> Context<'v, 'v> {
+    let functions: &Context<'v, 'v> = &FUNCTIONS;
+    functions.new_inner_scope()
+}
+
+fn with_functions() -> Context<'static, 'static> {
     let mut context = Context::with_env(ENVIRONMENT.clone());
     let functions: [(&str, Function); 7] = [
-        (CHARGE, charge),
+        (CHARGE, meter::charge),
         (MATCHES, matches),
-        (GROW, grow),
+        (GROW, meter::grow),
         ("objects", ask_cluster),
         ("lookup", ask_cluster),
         ("quantity", to_quantity),
@@ -65,18 +62,8 @@ pub fn context<'v>() -> Context<'v, 'v> {
     context
 }
 
-/// Gives the steps that this thread spent on the work too.
-pub fn metered<T>(work: impl FnOnce() -> T) -> (T, u64) {
-    SPENT.set(0);
-    (work(), SPENT.replace(0))
-}
-
-pub fn spend(steps: usize) -> Result<(), ExecutionError> {
-    SPENT.set(SPENT.get().saturating_add(steps as u64));
-    match SPENT.get() > STEPS_PER_OBJECT {
-        true => Err(ExecutionError::function_error(CHARGE, "too many steps")),
-        false => Ok(()),
-    }
+pub fn prepared_pattern(source: &str) -> Option<Regex> {
+    PATTERNS.read().unwrap_or_else(PoisonError::into_inner).get(source).cloned()
 }
 
 pub fn prepare_pattern(source: &str) -> Result<(), String> {
@@ -104,49 +91,7 @@ fn from_re2(source: &str) -> String {
 pub fn timestamp(time: jiff::Timestamp) -> Option<cel::Value> {
     let text = IdedExpr { id: 0, expr: Expr::Literal(LiteralValue::String(time.to_string().into())) };
     let call = CallExpr { func_name: "timestamp".into(), target: None, args: vec![text] };
-    CONTEXT.resolve(&IdedExpr { id: 0, expr: Expr::Call(call) }).ok()
-}
-
-pub fn text(value: &dyn Val) -> Option<&str> {
-    value.downcast_ref::<CelString>().map(CelString::inner)
-}
-
-fn charge<'a, 'v>(call: &mut FunctionContext<'a, 'v>) -> Returned<'a, 'v> {
-    let value = call.args.pop().ok_or_else(|| call.error("it takes a value"))?;
-    spend(weight(value.as_ref())).map(|()| value)
-}
-
-/// `@grow(NAME, TARGET, ARGUMENT...)` pays for the result of a method before the method makes it.
-fn grow<'a, 'v>(call: &mut FunctionContext<'a, 'v>) -> Returned<'a, 'v> {
-    let word = |index: usize| call.args.get(index).and_then(|value| text(value.as_ref())).unwrap_or_default();
-    let items = call.args.get(1).and_then(|target| target.as_sizer()).map_or(0, |list| *list.size().inner() as usize);
-    let (method, places) = (word(0).to_owned(), word(1).matches(word(2)).count());
-    spend(match &*method {
-        "replace" => places.saturating_mul(word(3).len()).saturating_add(word(1).len()) / 64,
-        "join" => items.saturating_mul(word(2).len()) / 64,
-        _ => places,
-    })?;
-    let mut context: Context<'v, 'v> = context();
-    let mut operands = Vec::new();
-    for (index, value) in call.args.drain(1..).enumerate() {
-        context.add_variable_as_val(format!("@{index}"), value.into_owned());
-        operands.push(IdedExpr { id: 0, expr: Expr::Ident(format!("@{index}")) });
-    }
-    let mut operands = operands.into_iter();
-    let call = CallExpr { func_name: method, target: operands.next().map(Box::new), args: operands.collect() };
-    let tree = IdedExpr { id: 0, expr: Expr::Call(call) };
-    let result = cel::Value::resolve_val(&tree, &context)?.into_owned();
-    Ok(CowVal::Owned(result))
-}
-
-fn weight(value: &dyn Val) -> usize {
-    1 + match () {
-        _ if let Some(text) = text(value) => text.len() / 64,
-        _ if let Some(bytes) = value.downcast_ref::<CelBytes>() => bytes.inner().len() / 64,
-        _ if let Some(list) = value.downcast_ref::<CelList>() => list.inner().iter().map(|item| weight(&**item)).sum(),
-        _ if let Some(map) = value.downcast_ref::<CelMap>() => map.inner().values().map(|item| weight(&**item)).sum(),
-        _ => value.as_sizer().map_or(0, |map| *map.size().inner() as usize),
-    }
+    context().resolve(&IdedExpr { id: 0, expr: Expr::Call(call) }).ok()
 }
 
 fn matches<'a, 'v>(call: &mut FunctionContext<'a, 'v>) -> Returned<'a, 'v> {
@@ -185,8 +130,10 @@ fn to_quantity<'a, 'v>(call: &mut FunctionContext<'a, 'v>) -> Returned<'a, 'v> {
 /// `selects(SELECTOR, LABELS)`, for a selector of either form.
 fn selects<'a, 'v>(call: &mut FunctionContext<'a, 'v>) -> Returned<'a, 'v> {
     let argument = |index: usize| to_json(call.args.get(index)?.as_ref());
-    let selector = argument(0).and_then(|selector| lenient::from_value::<Selector>(&selector).ok());
-    let labels = argument(1).and_then(|labels| lenient::from_value::<Labels>(&labels).ok());
-    let (selector, labels) = selector.zip(labels).ok_or_else(|| call.error("it takes a selector and labels"))?;
-    Ok(CowVal::owned(CelBool::from(selector.matches(&labels))))
+    let matched = argument(0).zip(argument(1)).and_then(|(selector, labels)| selector_matches(&selector, &labels));
+    Ok(CowVal::owned(CelBool::from(matched.ok_or_else(|| call.error("it takes a selector and labels"))?)))
+}
+
+pub fn selector_matches(selector: &Value, labels: &Value) -> Option<bool> {
+    Some(lenient::from_value::<Selector>(selector).ok()?.matches(&lenient::from_value::<Labels>(labels).ok()?))
 }

@@ -1,8 +1,9 @@
-//! A kind as a rule names it: `Deployment`, `deploy`, `Certificate` or `certificates.cert-manager.io`.
+//! This module resolves a kind as a rule names it: `Deployment`, `deploy`, `Certificate` or
+//! `certificates.cert-manager.io`.
 
 use crate::model::{Coverage, kinds};
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct KindName(pub String);
 
 impl KindName {

@@ -1,6 +1,8 @@
-//! Users' own rules: YAML files with conditions in CEL, and the analyzers of troubleshoot.sh specs.
+//! This module reads and runs users' own rules. Those are YAML files with conditions in CEL, and the analyzers of
+//! troubleshoot.sh specs.
 
 mod analyzers;
+mod bindings;
 mod convert;
 mod evaluate;
 mod expression;
@@ -8,7 +10,8 @@ mod file;
 mod finding;
 mod functions;
 mod kind;
-mod scope;
+mod meter;
+mod screen;
 mod slips;
 pub mod spec;
 #[cfg(test)]

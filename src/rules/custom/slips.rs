@@ -1,4 +1,5 @@
-//! The mistakes that people make in a YAML file that they write or paste by hand.
+//! This module recognises common mistakes in a YAML file that was written or pasted by hand, so that the error can say
+//! what to change.
 
 use crate::mask::pattern;
 

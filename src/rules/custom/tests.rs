@@ -162,6 +162,27 @@ fn a_rule_that_would_run_for_ever_or_fill_the_memory_is_stopped() {
 }
 
 #[test]
+fn every_way_to_grow_a_text_is_stopped() {
+    let megabyte = format!("'aaaaaaaaaa'{}", ".replace('a', 'aaaaaaaaaa')".repeat(5));
+    let doubled = |step: &str, times| (0..times).fold("x".to_owned(), |inner, _| step.replace('_', &inner));
+    for grown in [
+        doubled("(_+_)", 10),
+        doubled("strings.quote(_)", 30),
+        doubled("'%x'.format([_])", 8),
+        format!("[[x]]{}", ".map(l, l + l)".repeat(20)),
+        format!("[{{x: 1}}]{}", ".map(m, [m, m])".repeat(14)),
+        format!("[optional.of(x)]{}", ".map(o, [o, o])".repeat(14)),
+        "x.substring(0, 900).split('').map(c, x.size())".into(),
+    ] {
+        let when = format!("[{megabyte}].all(x, size({grown}) > 0)");
+        assert_undecided(&shop().load(), &when, "it was stopped at its limit");
+    }
+    assert_decides(&shop().load(), true, &[&format!("[{megabyte}].all(x, size(x + x) == 2000000)")]);
+    let (finding, gap) = run(&shop().load(), &on_deployments("true", &format!("  fix: a {{{{ {megabyte} }}}}")));
+    assert!(finding.is_none() && gap.contains("it was stopped at its limit"), "{gap}");
+}
+
+#[test]
 fn a_line_of_a_log_is_cited_and_the_workloads_failure_becomes_a_symptom() {
     let pod = "{metadata: {labels: {app: web}, ownerReferences: [{kind: Deployment, name: web, controller: true}]},
         spec: {containers: [{name: app}]}, status: {phase: Running, containerStatuses: [{name: app, restartCount: 9,
@@ -240,6 +261,7 @@ fn patterns_are_re2s_and_paid_methods_give_their_results() {
         r"'a.b+'.matches(r'^\Qa.b+\E$') && !'axb'.matches(r'\Qa.b\E')",
         r"'7 x'.matches(r'^[\d]\s\w\b') && !'٣'.matches(r'\d') && '\\d'.matches(r'\\d')",
         "'a-b-c'.replace('-', '+', 1) == 'a+b-c' && 'a-b'.split('-').join('/') == 'a/b' && ['a', 'b'].join() == 'ab'",
+        r#"strings.quote('a') == '"a"' && '%s:%d'.format(['a', 1]) == 'a:1'"#,
     ];
     assert_decides(&shop().load(), true, &holding);
 }

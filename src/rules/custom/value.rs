@@ -1,5 +1,5 @@
-//! Objects as CEL sees them. Nothing is copied before it is read, and each read is noted: it becomes a citation, or a
-//! doubt if the input cannot answer it.
+//! This module shows objects to CEL. Nothing is copied before it is read, and each read is noted: it becomes a
+//! citation, or a doubt if the input cannot answer it.
 
 use std::fmt;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -10,7 +10,8 @@ use cel::common::types::{CelBool, CelDouble, CelInt, CelList, CelNull, CelString
 use cel::common::value::{CowVal, Val};
 use serde_json::{Map, Value};
 
-use super::functions::{spend, text};
+use super::convert::text;
+use super::meter::spend;
 use super::world::Object;
 use crate::mask::{MARK, pattern};
 use crate::model::kinds;

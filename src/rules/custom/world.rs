@@ -1,4 +1,4 @@
-//! The objects that rules judge, and those that they can look up, in one snapshot.
+//! A world holds the objects of one snapshot that rules judge, and those that they can look up.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
@@ -7,7 +7,9 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use super::file::Rule;
+use super::functions;
 use super::kind::KindName;
+use crate::input::yaml::refill::Wanted;
 use crate::mask;
 use crate::model::*;
 
@@ -23,6 +25,8 @@ pub struct World<'a> {
     pub cluster: Cluster<'a>,
     /// For each kind that a rule names, its objects by namespace and name.
     objects: BTreeMap<&'a KindName, Vec<Object<'a>>>,
+    /// The capture time, as CEL has it.
+    pub now: Option<cel::Value>,
     /// Only the manifests are judged.
     pub is_review: bool,
 }
@@ -39,7 +43,8 @@ impl<'a> World<'a> {
                 }
             });
         }
-        Self { cluster: Cluster::new(snapshot, &[]), objects, is_review: false }
+        let now = snapshot.at.and_then(functions::timestamp);
+        Self { cluster: Cluster::new(snapshot, &[]), objects, now, is_review: false }
     }
 
     /// Each manifest takes the place of the live object of its name.
@@ -105,10 +110,12 @@ impl WholeObject {
         if let Some(fields) = whole.as_object_mut() {
             fields.entry("kind").or_insert(kind.into());
         }
-        if let Some(metadata) = whole.get_mut("metadata").and_then(Value::as_object_mut) {
-            metadata.shift_remove("managedFields");
-        }
+        Wanted::Unmanaged.prune(&mut whole);
         Self { whole, masked: OnceLock::new() }
+    }
+
+    pub fn into_value(self) -> Value {
+        self.whole
     }
 
     pub fn value(&self, is_masked: bool) -> &Value {

@@ -1,4 +1,4 @@
-//! An analyzer's fields, its outcomes, and what it gives back.
+//! This module defines what all analyzers share: their fields, their outcomes, and what they give back.
 
 use serde::Deserialize;
 use serde_json::Value;

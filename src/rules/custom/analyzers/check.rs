@@ -1,4 +1,4 @@
-//! From what an analyzer gave to what is reported: one check, and a finding for each failure or warning.
+//! This module turns what an analyzer gave into what is reported: one check, and a finding for each failure or warning.
 
 use std::collections::HashMap;
 

@@ -1,4 +1,4 @@
-//! The analyzers that compare one field of a file or of an object with a value.
+//! These analyzers compare one field of a file or of an object with a value.
 
 use itertools::Itertools;
 use serde_json::Value;

@@ -1,4 +1,4 @@
-//! All that an analyzer can ask of the input.
+//! An analyzer reads the input only through this context.
 
 use std::borrow::Cow;
 use std::cell::OnceCell;

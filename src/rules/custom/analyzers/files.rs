@@ -1,4 +1,4 @@
-//! An input as the files of a troubleshoot bundle, since those are what a spec names.
+//! A spec names the files of a troubleshoot bundle, so this module shows any input as such files.
 //!
 //! Logs, lists of objects and the version appear at troubleshoot's paths, wherever the input has them.
 

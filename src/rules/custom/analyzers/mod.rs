@@ -1,4 +1,4 @@
-//! The analyzers of troubleshoot.sh specs, run on any input.
+//! This module runs the analyzers of troubleshoot.sh specs on any input.
 //!
 //! They give the outcomes that troubleshoot gives, with one difference: where the input does not hold what an analyzer
 //! reads, it has not run, and neither passes nor fails.

@@ -1,4 +1,4 @@
-//! The analyzers of the cluster itself: its version, its distribution, and its nodes.
+//! These analyzers judge the cluster itself: its version, its distribution, and its nodes.
 
 use itertools::Itertools;
 use serde_json::{Value, json};

@@ -1,4 +1,4 @@
-//! The analyzers of pods, of their containers, and of events.
+//! These analyzers judge pods, their containers, and events.
 
 use serde_json::{Value, json};
 

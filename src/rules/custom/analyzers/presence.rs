@@ -1,4 +1,4 @@
-//! The analyzers that ask whether something exists. Their outcomes have no `when`.
+//! These analyzers ask whether something exists. Their outcomes have no `when`.
 
 use super::analyzer::{Analyzer, Judgement, Level, Stop};
 use super::context::Context;

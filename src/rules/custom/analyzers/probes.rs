@@ -1,4 +1,5 @@
-//! The analyzers of what troubleshoot saved after it called a database, a URL, a registry or Ceph, or read certificates.
+//! These analyzers judge what troubleshoot saved after it called a database, a URL, a registry or Ceph, or read
+//! certificates.
 //!
 //! inquest makes no such call, so these run on troubleshoot's own bundles only.
 

@@ -1,4 +1,4 @@
-//! What analyzers need beyond a snapshot: whole objects, whole files, and searches of files.
+//! This module reads what analyzers need beyond a snapshot: whole objects, whole files, and searches of files.
 //!
 //! Asking for something that is not here notes the wish. `fetch` then grants all wishes in one pass over the input.
 

@@ -1,4 +1,4 @@
-//! The analyzers that read one file from each node: its kubelet's summary, or its kernel's settings.
+//! These analyzers read one file from each node: its kubelet's summary, or its kernel's settings.
 
 use itertools::Itertools;
 use serde_json::{Value, json};

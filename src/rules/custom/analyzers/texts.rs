@@ -1,4 +1,4 @@
-//! `textAnalyze`, which searches files with a regular expression.
+//! This is the analyzer `textAnalyze`, which searches files with a regular expression.
 
 use regex::Regex;
 use serde_json::Value;

@@ -1,4 +1,4 @@
-//! The comparisons in an outcome's `when`. Each gives None for a condition that it cannot read.
+//! This module makes the comparisons in an outcome's `when`. Each gives None for a condition that it cannot read.
 
 use std::cmp::Ordering;
 

@@ -1,5 +1,5 @@
-//! The analyzers of a workload's status. With a name they judge one by their outcomes, and without it they find the
-//! ones that are unwell.
+//! These analyzers read a workload's status. With a name they judge one workload by their outcomes, and without it they
+//! find the ones that are unhealthy.
 
 use serde_json::Value;
 

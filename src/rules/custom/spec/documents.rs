@@ -1,4 +1,5 @@
-//! Finding the specs in a file: bare, among other manifests, or inside a Secret or a ConfigMap.
+//! This module finds the specs in a file. A spec can stand alone, among other manifests, or inside a Secret or a
+//! ConfigMap.
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;

@@ -1,4 +1,4 @@
-//! One analyzer, collector or redactor of a spec, before its fields have a type.
+//! An item is one analyzer, collector or redactor of a spec, before its fields have a type.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,5 @@
-//! A spec's `logs` collector. Collecting runs it, and analysis needs it to know which pods' logs its folder stands for.
+//! This is a spec's `logs` collector. Collecting runs it, and analysis needs it to know which pods' logs its folder
+//! stands for.
 
 use serde::Deserialize;
 

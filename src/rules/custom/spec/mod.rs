@@ -1,4 +1,4 @@
-//! Specs of troubleshoot.sh, the format in which many vendors say what to collect from a cluster and what to check.
+//! Many vendors say in a troubleshoot.sh spec what to collect from a cluster and what to check.
 //!
 //! This reads their files. `analyzers/` runs the analyzers, and `cli/collect/filter/spec/` the collectors and redactors.
 

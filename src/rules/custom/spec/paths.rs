@@ -1,4 +1,5 @@
-//! Where troubleshoot keeps things in its bundles. A spec names files by these paths, whichever tool collected them.
+//! This module knows where troubleshoot keeps things in its bundles. A spec names files by these paths, whichever tool
+//! collected them.
 
 use itertools::Itertools;
 

@@ -1,4 +1,4 @@
-//! A spec's regular expressions and file patterns, which are written for Go.
+//! A spec's regular expressions and file patterns are written for Go. This module compiles them to mean the same here.
 
 use globset::{GlobBuilder, GlobMatcher};
 use regex::Regex;

@@ -1,4 +1,4 @@
-//! What an expression can see while one object is judged.
+//! This module gives an expression its variables while one object is judged, and answers `objects` and `lookup`.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -8,6 +8,7 @@ use cel::common::types::{CelList, CelNull, CelString, DYN_TYPE, Type};
 use cel::common::value::{CowVal, Val};
 use cel::{Context, ExecutionError};
 
+use super::convert;
 use super::expression::Expression;
 use super::functions::{self, CLUSTER};
 use super::kind::KindName;
@@ -19,7 +20,7 @@ use crate::model::{Log, Origin, equal_range};
 pub type Bodies = foldhash::HashMap<Origin, WholeObject>;
 
 #[derive(Clone, Copy)]
-pub struct Scope<'a, 'w> {
+pub struct Bindings<'a, 'w> {
     pub world: &'a World<'w>,
     /// Of the objects that rules look up.
     pub bodies: &'a Bodies,
@@ -32,13 +33,21 @@ pub struct Scope<'a, 'w> {
     pub notes: &'a Notes,
 }
 
-impl<'a> Scope<'a, '_> {
+/// What `objects` or `lookup` found.
+pub struct Lookup<'a> {
+    pub found: Vec<(&'a Object<'a>, &'a WholeObject)>,
+    pub is_list: bool,
+    /// Why the cluster may have had more.
+    pub doubt: Option<String>,
+}
+
+impl<'a> Bindings<'a, '_> {
     /// The result lives no longer than the interpreter, so `take` has to copy what it wants.
     pub fn evaluate<T>(self, expression: &Expression, take: impl FnOnce(&dyn Val) -> T) -> Result<T, ExecutionError> {
         let mut context: Context<'a, 'a> = functions::context();
         context.add_variable_as_val("object", self.wrap(self.object, self.body, true)?);
         context.add_variable_as_val(CLUSTER, Box::new(self));
-        if let Some(now) = self.world.cluster.at.and_then(functions::timestamp) {
+        if let Some(now) = self.world.now.clone() {
             context.add_variable_from_value("now", now);
         }
         // Without a log, no conclusion follows from the lines that it lacks.
@@ -65,15 +74,15 @@ impl<'a> Scope<'a, '_> {
         Owner { object, is_judged, notes: self.notes }.wrap(body.value(self.is_masked), String::new())
     }
 
-    /// `objects(KIND[, NAMESPACE])` and `lookup(KIND[, NAMESPACE], NAME)`.
-    fn answer(self, question: &[&str]) -> Result<Box<dyn Val + 'a>, ExecutionError> {
+    /// `objects(KIND[, NAMESPACE])` and `lookup(KIND[, NAMESPACE], NAME)`. None for other arguments.
+    pub fn find(self, question: &[&str]) -> Option<Lookup<'a>> {
         let own = self.object.subject.namespace();
         let (kind, namespace, name) = match *question {
             ["objects", kind] => (kind, own, None),
             ["objects", kind, namespace] => (kind, namespace, None),
             ["lookup", kind, name] => (kind, own, Some(name)),
             ["lookup", kind, namespace, name] => (kind, namespace, Some(name)),
-            _ => return Err(wrong_arguments()),
+            _ => return None,
         };
         let kind = KindName(kind.into());
         let all = self.world.objects(&kind);
@@ -83,16 +92,23 @@ impl<'a> Scope<'a, '_> {
             None if namespace.is_empty() => all,
             None => equal_range(all, |object| object.subject.namespace().cmp(namespace)),
         };
-        if let Some(reason) =
-            (name.is_none() || found.is_empty()).then(|| self.world.shortfall(&kind, namespace)).flatten()
-        {
-            self.notes.doubt(|| format!("it needs every {}: {reason}", kind.0));
+        let shortfall = (name.is_none() || found.is_empty()).then(|| self.world.shortfall(&kind, namespace)).flatten();
+        Some(Lookup {
+            found: found.iter().filter_map(|object| Some((object, self.bodies.get(&object.found.origin)?))).collect(),
+            is_list: name.is_none(),
+            doubt: shortfall.map(|reason| format!("it needs every {}: {reason}", kind.0)),
+        })
+    }
+
+    fn answer(self, question: &[&str]) -> Result<Box<dyn Val + 'a>, ExecutionError> {
+        let Lookup { found, is_list, doubt } = self.find(question).ok_or_else(wrong_arguments)?;
+        if let Some(doubt) = doubt {
+            self.notes.doubt(|| doubt);
         }
-        let with_bodies = found.iter().filter_map(|object| Some((object, self.bodies.get(&object.found.origin)?)));
-        let mut wrapped = with_bodies.map(|(object, body)| self.wrap(object, body, false));
-        match name {
-            Some(_) => wrapped.next().unwrap_or(Ok(Box::new(CelNull))),
-            None => Ok(Box::new(CelList::from(wrapped.collect::<Result<Vec<_>, _>>()?))),
+        let mut wrapped = found.into_iter().map(|(object, body)| self.wrap(object, body, false));
+        match is_list {
+            true => Ok(Box::new(CelList::from(wrapped.collect::<Result<Vec<_>, _>>()?))),
+            false => wrapped.next().unwrap_or(Ok(Box::new(CelNull))),
         }
     }
 }
@@ -104,13 +120,13 @@ fn wrong_arguments() -> ExecutionError {
     )
 }
 
-impl fmt::Debug for Scope<'_, '_> {
+impl fmt::Debug for Bindings<'_, '_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(CLUSTER)
     }
 }
 
-impl Val for Scope<'_, '_> {
+impl Val for Bindings<'_, '_> {
     fn get_type(&self) -> &Type {
         Self::cel_type()
     }
@@ -135,13 +151,13 @@ impl Val for Scope<'_, '_> {
     }
 }
 
-impl Indexer for Scope<'_, '_> {
+impl Indexer for Bindings<'_, '_> {
     fn get<'b, 'v>(&'b self, question: &dyn Val) -> Result<CowVal<'b, 'v>, ExecutionError>
     where
         Self: 'v,
     {
         let words = question.downcast_ref::<CelList>().into_iter().flat_map(CelList::inner);
-        let words: Option<Vec<_>> = words.map(|word| functions::text(&**word)).collect();
+        let words: Option<Vec<_>> = words.map(|word| convert::text(&**word)).collect();
         Ok(CowVal::Owned(self.answer(&words.ok_or_else(wrong_arguments)?)?))
     }
 
