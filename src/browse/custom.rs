@@ -1,4 +1,5 @@
-//! What a CustomResourceDefinition says of its kind: the names that it goes by, and its columns.
+//! This module reads a CustomResourceDefinition for the names of its kind and for its columns, so that a custom
+//! resource is found and printed as kubectl would.
 
 use serde::Deserialize;
 

@@ -1,4 +1,4 @@
-//! A log's lines, fit to print.
+//! This module reads a log line by line, masks each line, and makes it safe to print on a terminal.
 
 use std::io::{BufRead, BufReader, Read};
 

@@ -1,4 +1,5 @@
-//! A label selector set against pods, workloads and pod templates, clause by clause.
+//! This module tests a label selector against pods, workloads and pod templates. It tests each clause by itself, so
+//! that a near miss shows which clause failed.
 
 use itertools::Itertools;
 use schemars::JsonSchema;
@@ -15,16 +16,16 @@ pub struct Matches {
     /// Null when any namespace counts.
     pub namespace: Option<String>,
     /// Those that match first, then those that come nearest.
-    pub rows: Vec<Row>,
+    pub rows: Vec<Candidate>,
     /// How many objects are left out because no clause comes near them.
     pub unrelated: usize,
     pub gaps: Vec<Gap>,
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Row {
+pub struct Candidate {
     pub subject: Subject,
-    pub part: Part,
+    pub part: LabelsOf,
     pub labels: String,
     /// Every clause holds, and the namespace is right.
     pub matches: bool,
@@ -35,7 +36,7 @@ pub struct Row {
 /// Whose labels a row is about.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Part {
+pub enum LabelsOf {
     Pod,
     /// What a workload's pods will carry.
     Template,
@@ -52,9 +53,9 @@ pub struct Clause {
 
 pub fn matches(cluster: &Cluster, selector: &Selector, namespace: Option<&str>, all: bool) -> Matches {
     let clauses = selector.clauses().collect_vec();
-    let pods = cluster.pods.iter().map(|pod| (pod.subject(), vec![(Part::Pod, pod.labels())]));
+    let pods = cluster.pods.iter().map(|pod| (pod.subject(), vec![(LabelsOf::Pod, pod.labels())]));
     let workloads = cluster.workloads.iter().filter(|workload| cluster.is_current(workload)).map(|workload| {
-        (workload.subject(), vec![(Part::Template, workload.pod_labels()), (Part::Workload, workload.labels())])
+        (workload.subject(), vec![(LabelsOf::Template, workload.pod_labels()), (LabelsOf::Workload, workload.labels())])
     });
     let (mut objects, mut unrelated) = (Vec::new(), 0);
     for (subject, parts) in workloads.chain(pods) {
@@ -66,17 +67,17 @@ pub fn matches(cluster: &Cluster, selector: &Selector, namespace: Option<&str>, 
             unrelated += 1;
             continue;
         }
-        let row = |(part, labels): (Part, &Labels)| {
+        let row = |(part, labels): (LabelsOf, &Labels)| {
             let judge = |clause: &Requirement| Clause {
                 clause: clause.to_string(),
                 failure: (!clause.matches(labels)).then(|| failure(clause, labels)),
             };
             let (matches, clauses) = (in_namespace && selector.matches(labels), clauses.iter().map(judge).collect());
-            Row { subject: subject.clone(), part, labels: labels.to_string(), matches, in_namespace, clauses }
+            Candidate { subject: subject.clone(), part, labels: labels.to_string(), matches, in_namespace, clauses }
         };
         objects.push(parts.into_iter().map(row).collect_vec());
     }
-    let failures = |row: &Row| {
+    let failures = |row: &Candidate| {
         row.clauses.iter().filter(|clause| clause.failure.is_some()).count() + usize::from(!row.in_namespace)
     };
     objects.sort_by_key(|rows| rows.iter().map(failures).min());

@@ -1,4 +1,5 @@
-//! Looking at a snapshot as kubectl looks at a cluster: naming kinds, choosing objects, and printing them.
+//! This module looks at a snapshot as kubectl looks at a cluster: it resolves the names of kinds, chooses objects and
+//! makes their columns. `get`, `match` and `serve` share it.
 
 pub mod columns;
 mod custom;
@@ -12,4 +13,4 @@ pub use crate::model::json_path::plain;
 pub use custom::{Definition, definitions};
 pub use log::log_lines;
 pub use resource::{ResourceType, resolve};
-pub use selection::{Scope, Selection};
+pub use selection::{Namespaces, Selection};

@@ -1,4 +1,4 @@
-//! From a word such as `svc`, `deployments.apps` or `widgets` to the objects of that type.
+//! This module finds the objects that a word such as `svc`, `deployments.apps` or `widgets` stands for.
 
 use std::collections::{BTreeMap, BTreeSet};
 

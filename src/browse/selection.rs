@@ -1,4 +1,5 @@
-//! Choosing objects by namespace, name and label, and saying why there are none.
+//! This module chooses objects by namespace, name and label. When there are none it says why, because an object that
+//! was not collected may still exist.
 
 use itertools::Itertools;
 
@@ -8,7 +9,7 @@ use crate::wording::shell::sh;
 use crate::wording::words::some;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Scope<'a> {
+pub enum Namespaces<'a> {
     /// The namespace `default`. A name that is not there is looked for in the others.
     Unstated,
     Namespace(&'a str),
@@ -21,7 +22,7 @@ pub struct Selection<'a> {
     pub objects: Vec<&'a AnyObject>,
 }
 
-impl<'a> Scope<'a> {
+impl<'a> Namespaces<'a> {
     /// Empty for all namespaces, as in coverage.
     fn namespace(self, of: &ResourceType) -> &'a str {
         match self {

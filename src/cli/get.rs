@@ -10,7 +10,7 @@ use itertools::Itertools;
 use super::input_args::{ChoiceArgs, LimitArgs};
 use super::loaded::Loaded;
 use super::output;
-use crate::browse::{self, ResourceType, Scope, Selection, columns};
+use crate::browse::{self, Namespaces, ResourceType, Selection, columns};
 use crate::model::{Selector, Snapshot, clock, kinds};
 use crate::render::documents;
 use crate::render::terminal::{inert, table};
@@ -73,11 +73,11 @@ enum Format {
 const ALL: &str = "pods,rc,svc,ds,deploy,rs,sts,hpa,cronjobs,jobs";
 
 /// A kind as it was typed, and the names that were asked of it.
-type Request = (String, Vec<String>);
+type KindAndNames = (String, Vec<String>);
 
 /// What was found, and what to say about the rest.
 #[derive(Default)]
-struct Answer<'a> {
+struct Listing<'a> {
     selections: Vec<Selection<'a>>,
     notes: Vec<String>,
     errors: Vec<String>,
@@ -94,14 +94,14 @@ impl Args {
             ensure!(!found.is_empty(), unknown_kind(word, snapshot));
             types.push((found, names));
         }
-        let mut answer = Answer::default();
+        let mut listing = Listing::default();
         for (found, names) in &types {
             match names.is_empty() {
-                true => found.iter().for_each(|of| self.list(of, &loaded, snapshot, &mut answer)),
-                false => names.iter().for_each(|name| self.pick(found, name, snapshot, &mut answer)),
+                true => found.iter().for_each(|of| self.list(of, &loaded, snapshot, &mut listing)),
+                false => names.iter().for_each(|name| self.pick(found, name, snapshot, &mut listing)),
             }
         }
-        let Answer { selections, notes, mut errors } = answer;
+        let Listing { selections, notes, mut errors } = listing;
         let is_list = requests.iter().all(|(_, names)| names.is_empty());
         if is_list && !selections.is_empty() {
             errors.drain(..).for_each(output::note);
@@ -121,14 +121,14 @@ impl Args {
     }
 
     /// The first word is an input, and so is each later one that exists and is neither the last nor a built-in kind.
-    fn split_words(&self) -> anyhow::Result<(&[PathBuf], Vec<Request>)> {
+    fn split_words(&self) -> anyhow::Result<(&[PathBuf], Vec<KindAndNames>)> {
         let is_input = |word: &Path| word == "-" || word.exists() && kinds::lookup(&word.to_string_lossy()).is_none();
         let [_, middle @ .., _] = &self.words[..] else {
             bail!("give an input and then a kind, as in `inquest get bundle.tar.zst pods -A`");
         };
         let (paths, rest) = self.words.split_at(1 + middle.iter().take_while(|word| is_input(word)).count());
         let words = rest.iter().map(|word| word.to_string_lossy().into_owned()).collect_vec();
-        let requests: Vec<Request> = if words.iter().any(|word| word.contains('/')) {
+        let requests: Vec<KindAndNames> = if words.iter().any(|word| word.contains('/')) {
             let pair = |word: &String| {
                 let parts = word.split_once('/').filter(|(_, name)| !name.is_empty() && !name.contains('/'));
                 let wrong =
@@ -145,51 +145,51 @@ impl Args {
         Ok((paths, requests))
     }
 
-    fn scope(&self) -> Scope<'_> {
+    fn namespaces(&self) -> Namespaces<'_> {
         match self.namespace.as_deref().filter(|namespace| !namespace.is_empty()) {
-            _ if self.all_namespaces => Scope::All,
-            Some(namespace) => Scope::Namespace(namespace),
-            None => Scope::Unstated,
+            _ if self.all_namespaces => Namespaces::All,
+            Some(namespace) => Namespaces::Namespace(namespace),
+            None => Namespaces::Unstated,
         }
     }
 
-    fn list<'a>(&self, of: &'a ResourceType, loaded: &Loaded, snapshot: &Snapshot, answer: &mut Answer<'a>) {
-        let (scope, plural) = (self.scope(), &of.plural);
-        let (selection, place) = (scope.list(of, self.selector.as_ref()), scope.phrase(of));
-        match scope.shortfall(of, snapshot) {
-            Some(reason) if scope.list(of, None).objects.is_empty() => {
-                let earlier = loaded.snapshots().iter().rfind(|earlier| scope.shortfall(of, earlier).is_none());
+    fn list<'a>(&self, of: &'a ResourceType, loaded: &Loaded, snapshot: &Snapshot, listing: &mut Listing<'a>) {
+        let (namespaces, plural) = (self.namespaces(), &of.plural);
+        let (selection, place) = (namespaces.list(of, self.selector.as_ref()), namespaces.phrase(of));
+        match namespaces.shortfall(of, snapshot) {
+            Some(reason) if namespaces.list(of, None).objects.is_empty() => {
+                let earlier = loaded.snapshots().iter().rfind(|earlier| namespaces.shortfall(of, earlier).is_none());
                 let advice = match earlier.and_then(|earlier| earlier.at) {
                     _ if !of.objects.is_empty() => elsewhere(&[of]),
                     Some(at) => format!("; the snapshot of {} has them: --at {at}", clock::long(at)),
                     None => "; `inquest inspect` shows what was collected".into(),
                 };
-                answer
+                listing
                     .errors
                     .push(format!("the input cannot tell whether there are {plural}{place}: {reason}{advice}"));
             }
-            Some(reason) => answer.notes.push(format!("There may be more {plural}{place}: {reason}.")),
+            Some(reason) => listing.notes.push(format!("There may be more {plural}{place}: {reason}.")),
             None => {}
         }
         if of.kind == "ConfigMap" && !selection.objects.is_empty() && !loaded.dataset.bundles.is_empty() {
-            answer
+            listing
                 .notes
                 .push("The collector keeps a ConfigMap's data only where it configures a load balancer.".into());
         }
-        answer.add(selection);
+        listing.add(selection);
     }
 
-    fn pick<'a>(&self, types: &'a [ResourceType], name: &str, snapshot: &Snapshot, answer: &mut Answer<'a>) {
+    fn pick<'a>(&self, types: &'a [ResourceType], name: &str, snapshot: &Snapshot, listing: &mut Listing<'a>) {
         let (found, missing): (Vec<_>, Vec<_>) =
-            types.iter().map(|of| self.scope().named(of, name, snapshot)).partition_result();
+            types.iter().map(|of| self.namespaces().named(of, name, snapshot)).partition_result();
         if found.is_empty() {
-            answer.errors.extend(missing);
+            listing.errors.extend(missing);
         }
-        found.into_iter().for_each(|selection| answer.add(selection));
+        found.into_iter().for_each(|selection| listing.add(selection));
     }
 
     fn nothing_found(&self, types: Vec<&ResourceType>) -> String {
-        let place = types.iter().map(|of| self.scope().phrase(of)).max().unwrap_or_default();
+        let place = types.iter().map(|of| self.namespaces().phrase(of)).max().unwrap_or_default();
         let advice = if self.selector.is_some() { " that the selector matches".into() } else { elsewhere(&types) };
         format!("No resources found{place}{advice}.")
     }
@@ -210,13 +210,13 @@ impl Args {
             }
             Some(format @ (Format::Yaml | Format::Json)) => {
                 let (is_json, shows_managed_fields) = (format == Format::Json, self.show_managed_fields);
-                documents::Style { is_json, is_list: !is_one, is_masked, shows_managed_fields }
+                documents::DocumentStyle { is_json, is_list: !is_one, is_masked, shows_managed_fields }
                     .write(out, selections, sources)
             }
             Some(Format::Wide) | None => {
-                let is_elsewhere = self.scope() == Scope::Unstated
+                let is_elsewhere = self.namespaces() == Namespaces::Unstated
                     && objects().any(|(_, object)| !["", "default"].contains(&object.namespace()));
-                let style = columns::Style {
+                let style = columns::TableStyle {
                     is_wide: self.output.is_some(),
                     is_masked,
                     shows_namespace: self.all_namespaces || is_elsewhere,
@@ -233,7 +233,7 @@ impl Args {
     }
 }
 
-impl<'a> Answer<'a> {
+impl<'a> Listing<'a> {
     /// Objects of one type share a table, in which each stands once.
     fn add(&mut self, selection: Selection<'a>) {
         match self.selections.iter_mut().find(|own| own.of.qualify("") == selection.of.qualify("")) {

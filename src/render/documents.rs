@@ -1,4 +1,5 @@
-//! Whole objects as YAML or JSON. They are written as they are read, so a list is never held.
+//! This module prints whole objects as YAML or JSON. Each is written as soon as it is read, so that a long list is
+//! never held in memory.
 
 use std::io::{self, Write};
 
@@ -7,11 +8,13 @@ use serde_json::Value;
 
 use crate::browse::{Selection, whole};
 use crate::input::reread::Sources;
+use crate::input::yaml::refill::Wanted;
 use crate::mask;
+use crate::wording::escape::escaped;
 use crate::wording::yaml;
 
 #[derive(Clone, Copy)]
-pub struct Style {
+pub struct DocumentStyle {
     pub is_json: bool,
     /// False for one object that was asked for by name.
     pub is_list: bool,
@@ -19,7 +22,7 @@ pub struct Style {
     pub shows_managed_fields: bool,
 }
 
-impl Style {
+impl DocumentStyle {
     /// Objects come in the order of the input.
     pub fn write(self, out: &mut dyn Write, selections: &[Selection], sources: Sources) -> io::Result<()> {
         let types: HashMap<_, _> = selections
@@ -29,7 +32,10 @@ impl Style {
         let (start, between, end) = self.frame(types.is_empty());
         out.write_all(start.as_bytes())?;
         let (mut outcome, mut separator) = (Ok(()), "");
-        let render = |origin, text: &str| self.render(whole::parse(text, types[&origin], sources)?);
+        let parser = whole::Parser::new(sources.limits);
+        let wanted = if self.shows_managed_fields { Wanted::All } else { Wanted::Unmanaged };
+        let render =
+            |origin, text: &str| parser.with_object(text, types[&origin], wanted, |object| self.render(object))?;
         let write = |batch: Vec<(_, io::Result<String>)>| {
             if outcome.is_ok() {
                 outcome = batch
@@ -55,18 +61,17 @@ impl Style {
         }
     }
 
-    fn render(self, mut object: Value) -> io::Result<String> {
-        if let Some(metadata) = object["metadata"].as_object_mut().filter(|_| !self.shows_managed_fields) {
-            metadata.shift_remove("managedFields");
-        }
+    fn render(self, object: &mut Value) -> io::Result<String> {
         if self.is_masked {
-            mask::value(&mut object);
+            mask::value(object);
         }
-        if !self.is_json {
-            return Ok(yaml::document(&if self.is_list { vec![object].into() } else { object }));
-        }
-        let mut json = Vec::new();
-        super::json::write(&mut json, &object)?;
-        Ok(String::from_utf8_lossy(&json).trim_end().replace('\n', if self.is_list { "\n    " } else { "\n" }))
+        let json = match (self.is_json, self.is_list) {
+            (false, false) => return Ok(yaml::document(object)),
+            (false, true) => return Ok(yaml::list_item(object)),
+            (true, false) => serde_json::to_string_pretty(object)?,
+            // Two lists around it give it the indent of an item.
+            (true, true) => serde_json::to_string_pretty(&[[object]])?,
+        };
+        Ok(escaped(json.trim_matches(['[', ']', ' ', '\n'])).into())
     }
 }

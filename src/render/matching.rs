@@ -1,11 +1,11 @@
-//! A selector's matches as text.
+//! This module prints what a selector matches and nearly matches, for `match`.
 
 use std::io;
 
 use itertools::Itertools;
 
 use super::terminal::{BOLD, DIM, GOOD, PLAIN, Page, severity_style};
-use crate::browse::matching::{Matches, Part, Row};
+use crate::browse::matching::{Candidate, LabelsOf, Matches};
 use crate::model::Severity;
 use crate::wording::words::count;
 
@@ -13,8 +13,9 @@ pub fn text(page: &mut Page, matches: &Matches) -> io::Result<()> {
     let scope = matches.namespace.as_ref().map_or("any namespace".into(), |name| format!("namespace {name}"));
     page.line(DIM, format!("{} in {scope}", matches.selector))?;
     // Replicas have the same labels, and one entry does for them all.
-    let alike = |a: &Row, b: &Row| {
-        a.part == Part::Pod && (a.part, &a.labels, &a.subject.namespace) == (b.part, &b.labels, &b.subject.namespace)
+    let alike = |a: &Candidate, b: &Candidate| {
+        a.part == LabelsOf::Pod
+            && (a.part, &a.labels, &a.subject.namespace) == (b.part, &b.labels, &b.subject.namespace)
     };
     for rows in matches.rows.chunk_by(alike) {
         page.blank()?;
@@ -22,7 +23,7 @@ pub fn text(page: &mut Page, matches: &Matches) -> io::Result<()> {
     }
     page.blank()?;
     let number = |part| matches.rows.iter().filter(|row| row.matches && row.part == part).count();
-    let (pods, templates) = (count(number(Part::Pod), "pod"), count(number(Part::Template), "pod template"));
+    let (pods, templates) = (count(number(LabelsOf::Pod), "pod"), count(number(LabelsOf::Template), "pod template"));
     page.line(BOLD, format!("It selects {pods} and {templates}."))?;
     if matches.unrelated > 0 {
         page.row(
@@ -34,13 +35,13 @@ pub fn text(page: &mut Page, matches: &Matches) -> io::Result<()> {
     page.gaps("unchecked", &matches.gaps)
 }
 
-fn entry(page: &mut Page, row: &Row, twins: usize, matches: &Matches) -> io::Result<()> {
+fn entry(page: &mut Page, row: &Candidate, twins: usize, matches: &Matches) -> io::Result<()> {
     let bad = severity_style(Severity::Critical);
     let whose = match (row.part, twins) {
-        (Part::Pod, 0) => String::new(),
-        (Part::Pod, twins) => format!(" and {twins} more with the same labels"),
-        (Part::Template, _) => ", its pod template".into(),
-        (Part::Workload, _) => ", its own labels (no Service looks at these)".into(),
+        (LabelsOf::Pod, 0) => String::new(),
+        (LabelsOf::Pod, twins) => format!(" and {twins} more with the same labels"),
+        (LabelsOf::Template, _) => ", its pod template".into(),
+        (LabelsOf::Workload, _) => ", its own labels (no Service looks at these)".into(),
     };
     page.row(
         if row.matches { (GOOD.bold(), "match") } else { (bad, "no match") },

@@ -1,5 +1,5 @@
-//! Access reviews. k9s asks before it lists anything, and shows a failed list as an empty one, so what was not
-//! collected is denied here.
+//! This module answers access reviews. k9s asks before it lists anything, and shows a failed list as an empty one, so
+//! what was not collected is denied here.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,5 @@
-//! What the server says of itself: its version, its API groups, and their resources.
+//! This module tells clients the server's version, its API groups and their resources. kubectl asks for these before
+//! anything else.
 
 use itertools::Itertools;
 use serde_json::{Value, json};

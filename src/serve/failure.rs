@@ -1,4 +1,4 @@
-//! Why a request gets no answer.
+//! These are the reasons why a request gets no answer. `reply` turns each into a status.
 
 pub enum Failure {
     Unauthorized,

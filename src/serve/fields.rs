@@ -1,4 +1,5 @@
-//! Field selectors, such as `spec.nodeName=a,status.phase!=Failed`.
+//! This module applies field selectors, such as `spec.nodeName=a,status.phase!=Failed`. `kubectl describe` finds an
+//! object's events with them.
 
 use rayon::prelude::*;
 use serde_json::Value;
@@ -7,6 +8,7 @@ use super::Store;
 use super::failure::Failure;
 use super::resources::ServedType;
 use crate::browse::plain;
+use crate::input::yaml::refill::Wanted;
 
 /// The fields that the API server can select a kind by, besides the name and the namespace.
 #[rustfmt::skip]
@@ -55,8 +57,9 @@ pub fn selector<'a>(
 ) -> Result<impl Fn(usize) -> bool + use<'a>, Failure> {
     let (objects, fields) = (&resource.of.objects, selectable(&resource.of.coverage_key));
     let read = |object| {
-        let body = store.unmasked(resource, object).unwrap_or_default();
-        fields.iter().map(|field| value_of(field, &body)).collect()
+        let values = |body: &Value| fields.iter().map(|field| value_of(field, body)).collect();
+        let read = store.with_unmasked(resource, object, Wanted::Unmanaged, |body| values(body));
+        read.unwrap_or_else(|_| values(&Value::Null))
     };
     let mut terms: Vec<Box<dyn Fn(usize) -> bool + 'a>> = Vec::new();
     for term in text.split(',').filter(|term| !term.is_empty()) {

@@ -1,4 +1,4 @@
-//! A container's log, with the options of `kubectl logs`.
+//! This module serves a container's log, with the options of `kubectl logs`.
 
 use std::collections::VecDeque;
 
@@ -24,7 +24,7 @@ pub fn get(store: &Store, namespace: &str, pod: &str, request: &Request) -> Resu
     let since: Option<Timestamp> = request.parsed("sinceTime")?.or(ago);
     let (tail, shows_times) = (request.parsed("tailLines")?.unwrap_or(usize::MAX), request.flag("timestamps"));
     let (mut kept, mut lacks_times) = (VecDeque::new(), false);
-    for line in log_lines(store.unpack(log.origin)?, store.sources.limits.object_size, store.is_masked) {
+    for line in log_lines(store.log(log.origin)?, store.sources.limits.object_size, store.is_masked) {
         let (first, rest) = line.split_once(' ').unwrap_or((&line, ""));
         // The kubelet writes nine digits of the second. Any other time is the program's own.
         let time = first.parse::<Timestamp>().ok().filter(|_| first.len() >= NO_TIME.len());

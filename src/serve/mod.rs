@@ -1,28 +1,29 @@
-//! A snapshot as a read-only API server on loopback, for kubectl, k9s and anything else that reads a kubeconfig.
+//! This module offers a snapshot as a read-only API server on loopback, so that kubectl, k9s and anything else that
+//! reads a kubeconfig can look at it. Every request needs the token from that kubeconfig.
 
 mod access;
 mod discovery;
 mod failure;
 mod fields;
+mod http;
 mod logs;
 mod objects;
+mod packed;
 mod reply;
 mod request;
 mod resources;
 mod routes;
 mod store;
 
-use std::convert::Infallible;
 use std::io::{self, Read};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
-use std::sync::Arc;
-use std::thread;
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use touche::{Body, HttpBody, Request, Response};
 
 use failure::Failure;
+use reply::Reply;
+use request::Request;
 pub use store::Store;
 
 /// An access review is the only request with a body that is read.
@@ -40,17 +41,8 @@ impl Server {
         getrandom::fill(&mut random).map_err(|error| io::Error::other(error.to_string()))?;
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
         let server = Self { address: listener.local_addr()?, token: hex::encode(random) };
-        let shared = Arc::new((store, server.token.clone()));
-        thread::spawn(move || {
-            for connection in listener.incoming().flatten() {
-                let shared = shared.clone();
-                // A watch holds its connection for as long as its client likes, so each has a thread.
-                let _ = thread::Builder::new().spawn(move || {
-                    let respond = |request| Ok::<_, Infallible>(answer(&shared.0, &shared.1, request));
-                    touche::Server::builder().nodelay(true).from_connections([connection]).serve_single_thread(respond)
-                });
-            }
-        });
+        let token = server.token.clone();
+        http::serve(listener, move |request, body| answer(&store, &token, request, body));
         Ok(server)
     }
 
@@ -69,17 +61,15 @@ impl Server {
     }
 }
 
-fn answer(store: &Store, token: &str, request: Request<Body>) -> Response<Body> {
-    let (head, body) = request.into_parts();
-    let mut request = request::Request::new(&head);
+fn answer(store: &Store, token: &str, mut request: Request, body: &mut dyn Read) -> Reply {
     let offered = [request.header("authorization").trim_start_matches("Bearer "), request.header("impersonate-user")];
     // Comparing digests takes no longer for a guess that starts right.
     let reply = if offered.iter().any(|offered| Sha256::digest(offered) == Sha256::digest(token)) {
         // A body that breaks off is an invalid one.
-        let _ = body.into_reader().take(LONGEST_BODY).read_to_end(&mut request.body);
+        let _ = body.take(LONGEST_BODY).read_to_end(&mut request.body);
         routes::answer(store, &request)
     } else {
         Err(Failure::Unauthorized)
     };
-    reply.unwrap_or_else(|failure| failure.reply(&request)).into()
+    reply.unwrap_or_else(|failure| failure.reply(&request))
 }

@@ -1,4 +1,4 @@
-//! Getting, listing and watching objects, whole or as a table.
+//! This module answers requests to get, list and watch objects, whole or as a table.
 
 use std::time::Duration;
 use std::{io, iter, thread};
@@ -6,14 +6,14 @@ use std::{io, iter, thread};
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde_json::{Value, json};
-use touche::Body;
 
 use super::failure::Failure;
-use super::reply::Reply;
+use super::reply::{Body, Reply};
 use super::request::Request;
 use super::resources::ServedType;
 use super::{Store, fields};
-use crate::browse::columns::Style;
+use crate::browse::columns::{self, TableStyle};
+use crate::input::yaml::refill::Wanted;
 use crate::model::{AnyObject, Selector};
 
 /// Nothing ever changes, so every list is of one version.
@@ -30,7 +30,7 @@ pub fn get(
 ) -> Result<Reply, Failure> {
     let object = find(store, resource, namespace, name)?;
     let responder = Responder { store, resource, request };
-    Ok(Reply::json(&responder.one(object)?))
+    Ok(Reply::json_body(Body::Whole(responder.one(object)?.into())))
 }
 
 pub fn find<'a>(
@@ -75,18 +75,16 @@ pub fn list(store: &Store, resource: &ServedType, namespace: &str, request: &Req
 struct Responder<'a> {
     store: &'a Store,
     resource: &'a ServedType,
-    request: &'a Request<'a>,
+    request: &'a Request,
 }
 
 impl Responder<'_> {
-    fn one(&self, object: &AnyObject) -> io::Result<Value> {
+    fn one(&self, object: &AnyObject) -> io::Result<String> {
         let item = self.item(object)?;
-        if !self.request.wants_table() {
-            return Ok(item);
+        match self.request.wants_table() {
+            true => Ok(with_list(&self.table_head(Some(object))?, "rows", &[item])),
+            false => Ok(item),
         }
-        let mut table = self.table_head(Some(object))?;
-        table["rows"] = json!([item]);
-        Ok(table)
     }
 
     /// Items become text one by one, since a tree of values is many times as large.
@@ -102,24 +100,25 @@ impl Responder<'_> {
         if let Some(next) = next {
             head["metadata"]["continue"] = next.to_string().into();
         }
-        let items: io::Result<Vec<_>> = objects.par_iter().map(|object| Ok(self.item(object)?.to_string())).collect();
-        let mut text = head.to_string();
-        text.pop();
-        Ok(Reply::json_body(format!("{text},\"{field}\":[{}]}}", items?.join(","))))
+        let items: io::Result<Vec<_>> = objects.par_iter().map(|object| self.item(object)).collect();
+        Ok(Reply::json_body(Body::Whole(with_list(&head, field, &items?).into())))
     }
 
     /// Tells what there is, if the client has not listed it, and then stays quiet.
     fn watch<'o>(&self, objects: impl Iterator<Item = &'o AnyObject>) -> Result<Reply, Failure> {
         let is_streamed_list = self.request.flag("sendInitialEvents");
         let starts_afresh = is_streamed_list || matches!(self.request.text("resourceVersion"), "" | "0");
-        let event = |what: &str, object: Value| format!("{}\n", json!({"type": what, "object": object}));
+        let event = |what: &str, object: String| format!("{{\"type\":\"{what}\",\"object\":{object}}}\n");
         let added = objects.filter(|_| starts_afresh).map(|object| self.one(object).map(|one| event("ADDED", one)));
         let mut events: Vec<String> = added.try_collect()?;
         if is_streamed_list {
             let metadata =
                 json!({"resourceVersion": LIST_VERSION, "annotations": {"k8s.io/initial-events-end": "true"}});
             let (kind, version) = (&self.resource.of.kind, self.resource.api_version());
-            events.push(event("BOOKMARK", json!({"kind": kind, "apiVersion": version, "metadata": metadata})));
+            events.push(event(
+                "BOOKMARK",
+                json!({"kind": kind, "apiVersion": version, "metadata": metadata}).to_string(),
+            ));
         }
         let mut left: u64 = self.request.parsed("timeoutSeconds")?.filter(|seconds| *seconds > 0).unwrap_or(u64::MAX);
         let pulses = iter::from_fn(move || {
@@ -130,32 +129,45 @@ impl Responder<'_> {
         });
         // The headers go out with the first chunk.
         events.push("\n".into());
-        Ok(Reply::json_body(Body::from_iter(events.into_iter().chain(pulses).map(String::into_bytes))))
+        Ok(Reply::json_body(Body::Chunks(Box::new(events.into_iter().chain(pulses).map(String::into_bytes)))))
     }
 
-    /// An object, or its row.
-    fn item(&self, object: &AnyObject) -> io::Result<Value> {
-        let body = self.store.unmasked(self.resource, object)?;
-        if !self.request.wants_table() {
-            return Ok(self.store.masked(body));
-        }
-        let cells = self.cells(object, body.clone(), true).into_iter().map(|(_, cell)| cell).collect_vec();
-        let beside = match self.request.text("includeObject") {
-            "None" => Value::Null,
-            "Object" => self.store.masked(body),
-            _ => {
-                let head = json!({"kind": "PartialObjectMetadata", "apiVersion": "meta.k8s.io/v1", "metadata": body["metadata"]});
-                self.store.masked(head)
-            }
+    /// An object or its row, as JSON.
+    fn item(&self, object: &AnyObject) -> io::Result<String> {
+        let (store, resource) = (self.store, self.resource);
+        let masked = |body: &mut Value| {
+            store.mask(body);
+            serde_json::to_string(body)
         };
-        Ok(json!({"cells": cells, "object": beside}))
+        let whole = || io::Result::Ok(store.with_unmasked(resource, object, Wanted::All, masked)??);
+        if !self.request.wants_table() {
+            return whole();
+        }
+        // A row names its object. No client reads the managedFields there, and they would be most of the table.
+        let wanted = if columns::needs_body(&resource.of) { Wanted::Unmanaged } else { Wanted::Metadata };
+        store.with_unmasked(resource, object, wanted, |body| {
+            let cells = self.cells(object, body, true).into_iter().map(|(_, cell)| cell).collect_vec();
+            let beside = match self.request.text("includeObject") {
+                "None" => "null".into(),
+                "Object" => whole()?,
+                _ => {
+                    let mut head = json!({"kind": "PartialObjectMetadata", "apiVersion": "meta.k8s.io/v1"});
+                    head["metadata"] = body["metadata"].take();
+                    let text = masked(&mut head)?;
+                    body["metadata"] = head["metadata"].take();
+                    text
+                }
+            };
+            Ok(format!("{{\"cells\":{},\"object\":{beside}}}", Value::from(cells)))
+        })?
     }
 
     /// The columns are those of any one object. Clients leave out the ones with a priority, unless told `-o wide`.
     fn table_head(&self, example: Option<&AnyObject>) -> io::Result<Value> {
         let headers = |is_wide| match example {
             Some(object) => {
-                let cells = self.cells(object, self.store.unmasked(self.resource, object)?, is_wide);
+                let cells = |body: &mut Value| self.cells(object, body, is_wide);
+                let cells = self.store.with_unmasked(self.resource, object, Wanted::Unmanaged, cells)?;
                 io::Result::Ok(cells.into_iter().map(|(header, _)| header).collect())
             }
             None => Ok(vec!["NAME".to_owned()]),
@@ -171,9 +183,16 @@ impl Responder<'_> {
         Ok(json!({"kind": "Table", "apiVersion": "meta.k8s.io/v1", "metadata": metadata, "columnDefinitions": columns}))
     }
 
-    fn cells(&self, object: &AnyObject, body: Value, is_wide: bool) -> Vec<(String, String)> {
+    fn cells(&self, object: &AnyObject, body: &mut Value, is_wide: bool) -> Vec<(String, String)> {
         let is_masked = self.store.is_masked;
-        let style = Style { is_wide, is_masked, shows_namespace: false, shows_kind: false, shows_labels: false };
+        let style = TableStyle { is_wide, is_masked, shows_namespace: false, shows_kind: false, shows_labels: false };
         style.cells(&self.resource.of, object, body, self.store.snapshot())
     }
+}
+
+/// A JSON object with one more field: a list whose items are JSON already.
+fn with_list(head: &Value, field: &str, items: &[String]) -> String {
+    let mut text = head.to_string();
+    text.pop();
+    format!("{text},\"{field}\":[{}]}}", items.join(","))
 }

@@ -1,51 +1,59 @@
-//! Answers, and failures in the form of Kubernetes' `Status`.
+//! This module defines an answer, and words each failure as a Kubernetes `Status`, which clients can print.
 
 use serde_json::{Value, json};
-use touche::header::{CONTENT_TYPE, HeaderValue, WARNING};
-use touche::{Body, Response, StatusCode};
 
 use super::failure::Failure;
 use super::request::Request;
 use crate::mask;
 use crate::wording::escape::inert;
 
-pub struct Reply(Response<Body>);
+pub struct Reply {
+    pub status: Status,
+    pub content_type: &'static str,
+    /// The values of the `Warning` headers.
+    pub warnings: Vec<String>,
+    pub body: Body,
+}
+
+/// Each has the name of its `reason` in Kubernetes.
+#[derive(Clone, Copy, serde::Serialize)]
+pub enum Status {
+    Ok = 200,
+    BadRequest = 400,
+    Unauthorized = 401,
+    Forbidden = 403,
+    NotFound = 404,
+    MethodNotAllowed = 405,
+    InternalError = 500,
+}
+
+pub enum Body {
+    Whole(Vec<u8>),
+    /// Each is sent as soon as it comes.
+    Chunks(Box<dyn Iterator<Item = Vec<u8>> + Send>),
+}
 
 impl Reply {
     pub fn json(value: &Value) -> Self {
-        Self::json_body(value.to_string())
+        Self::json_body(Body::Whole(value.to_string().into()))
     }
 
-    pub fn json_body(body: impl Into<Body>) -> Self {
-        Self::new("application/json", body.into())
+    pub fn json_body(body: Body) -> Self {
+        Self { status: Status::Ok, content_type: "application/json", warnings: Vec::new(), body }
     }
 
-    pub fn text(body: impl Into<Body>) -> Self {
-        Self::new("text/plain; charset=utf-8", body.into())
+    pub fn text(text: impl Into<Vec<u8>>) -> Self {
+        Self { content_type: "text/plain; charset=utf-8", ..Self::json_body(Body::Whole(text.into())) }
     }
 
-    fn new(content_type: &'static str, body: Body) -> Self {
-        let mut response = Response::new(body);
-        response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
-        Self(response)
-    }
-
-    pub fn with_status(mut self, status: StatusCode) -> Self {
-        *self.0.status_mut() = status;
-        self
+    pub fn with_status(self, status: Status) -> Self {
+        Self { status, ..self }
     }
 
     /// kubectl prints these on stderr.
     pub fn warn(mut self, warnings: impl IntoIterator<Item = String>) -> Self {
-        let quoted = warnings.into_iter().map(|warning| format!("299 - {}", Value::from(presentable(&warning))));
-        self.0.headers_mut().extend(quoted.filter_map(|text| Some((WARNING, HeaderValue::try_from(text).ok()?))));
+        self.warnings.extend(warnings.into_iter().map(|text| format!("299 - {}", Value::from(presentable(&text)))));
         self
-    }
-}
-
-impl From<Reply> for Response<Body> {
-    fn from(reply: Reply) -> Self {
-        reply.0
     }
 }
 
@@ -54,30 +62,26 @@ impl Failure {
         let is_worth_a_warning = matches!(self, Self::NotCollected(_)) && request.is_for_describe();
         // Describing a namespace goes on without these two only if they are not found (kubectl, describe.go).
         let must_be_absent = request.path.last().is_some_and(|last| last == "resourcequotas" || last == "limitranges");
-        let (code, reason, message) = match self {
+        let (status, message) = match self {
             Self::Unauthorized => (
-                StatusCode::UNAUTHORIZED,
-                "Unauthorized",
+                Status::Unauthorized,
                 "the token is missing or wrong; use the kubeconfig that `inquest serve` wrote, without --as".into(),
             ),
             Self::ReadOnly => (
-                StatusCode::METHOD_NOT_ALLOWED,
-                "MethodNotAllowed",
+                Status::MethodNotAllowed,
                 "this is a read-only recording served by inquest: nothing can be changed or run in it".into(),
             ),
-            Self::BadRequest(message) => (StatusCode::BAD_REQUEST, "BadRequest", message),
-            Self::NotFound(message) => (StatusCode::NOT_FOUND, "NotFound", message),
-            Self::NotCollected(message) if is_worth_a_warning && must_be_absent => {
-                (StatusCode::NOT_FOUND, "NotFound", message)
-            }
-            Self::NotCollected(message) => (StatusCode::FORBIDDEN, "Forbidden", message),
-            Self::Unreadable(message) => (StatusCode::INTERNAL_SERVER_ERROR, "InternalError", message),
+            Self::BadRequest(message) => (Status::BadRequest, message),
+            Self::NotFound(message) => (Status::NotFound, message),
+            Self::NotCollected(message) if is_worth_a_warning && must_be_absent => (Status::NotFound, message),
+            Self::NotCollected(message) => (Status::Forbidden, message),
+            Self::Unreadable(message) => (Status::InternalError, message),
         };
         let reply = Reply::json(&json!({
             "kind": "Status", "apiVersion": "v1", "metadata": {}, "status": "Failure",
-            "message": presentable(&message), "reason": reason, "code": code.as_u16(),
+            "message": presentable(&message), "reason": status, "code": status as u16,
         }));
-        reply.with_status(code).warn(is_worth_a_warning.then_some(message))
+        reply.with_status(status).warn(is_worth_a_warning.then_some(message))
     }
 }
 

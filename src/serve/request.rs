@@ -1,35 +1,44 @@
-//! The parts of an HTTP request that decide its answer.
+//! A request holds the parts of an HTTP request that decide its answer.
 
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use percent_encoding::percent_decode_str;
-use touche::Method;
-use touche::http::request::Parts;
 
 use super::failure::Failure;
 
-pub struct Request<'a> {
-    head: &'a Parts,
+pub struct Request {
+    method: String,
     pub path: Vec<String>,
     query: BTreeMap<String, String>,
+    /// With names in lower case.
+    headers: Vec<(String, String)>,
     pub body: Vec<u8>,
 }
 
-impl<'a> Request<'a> {
-    pub fn new(head: &'a Parts) -> Self {
-        let parts = head.uri.path().split('/').filter(|part| !part.is_empty());
-        let path = parts.map(|part| percent_decode_str(part).decode_utf8_lossy().into()).collect();
-        let query = form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes()).into_owned().collect();
-        Self { head, path, query, body: Vec::new() }
+impl Request {
+    pub fn new<'a>(
+        method: &str,
+        path: &str,
+        query: Option<&str>,
+        headers: impl Iterator<Item = (&'a str, &'a str)>,
+    ) -> Self {
+        let parts = path.split('/').filter(|part| !part.is_empty());
+        Self {
+            method: method.into(),
+            path: parts.map(|part| percent_decode_str(part).decode_utf8_lossy().into()).collect(),
+            query: form_urlencoded::parse(query.unwrap_or_default().as_bytes()).into_owned().collect(),
+            headers: headers.map(|(name, value)| (name.to_ascii_lowercase(), value.into())).collect(),
+            body: Vec::new(),
+        }
     }
 
     pub fn is_read(&self) -> bool {
-        matches!(self.head.method, Method::GET | Method::HEAD)
+        matches!(&*self.method, "GET" | "HEAD")
     }
 
-    pub fn header(&self, name: &str) -> &'a str {
-        self.head.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+    pub fn header(&self, name: &str) -> &str {
+        self.headers.iter().find(|(own, _)| own == name).map_or("", |(_, value)| value)
     }
 
     /// Empty if it is not given.

@@ -1,5 +1,5 @@
-//! The resource types that are served: those with objects, and those of which the input can only say that it has none
-//! or does not know.
+//! This module lists the resource types that are served. Types without objects are among them, so that a client hears
+//! that there are none, or that they were not collected.
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;

@@ -1,10 +1,9 @@
-//! Which part of the API a path names.
+//! This module finds the part of the API that a path names, and hands the request to it.
 
 use itertools::Itertools;
-use touche::StatusCode;
 
 use super::failure::Failure;
-use super::reply::Reply;
+use super::reply::{Reply, Status};
 use super::request::Request;
 use super::{Store, access, discovery, logs, objects};
 
@@ -16,7 +15,7 @@ pub fn answer(store: &Store, request: &Request) -> Result<Reply, Failure> {
             access::review(store, request)
         }
         // kubectl asks for the schema before it applies anything, and shows the reason only in this form.
-        ["openapi", ..] => Ok(Reply::text(NO_SCHEMA).with_status(StatusCode::FORBIDDEN)),
+        ["openapi", ..] => Ok(Reply::text(NO_SCHEMA).with_status(Status::Forbidden)),
         _ if !request.is_read() => Err(Failure::ReadOnly),
         ["healthz" | "livez" | "readyz"] => Ok(Reply::text("ok")),
         ["version"] => Ok(Reply::json(&discovery::version(store))),

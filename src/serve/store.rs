@@ -1,5 +1,5 @@
-//! All that is served, read once. It is held compressed in memory, so no request reads the input again, and nothing
-//! of an encrypted one reaches the disk.
+//! The store holds all that is served. It reads the input once and keeps it compressed in memory, so that the input may
+//! go away, and nothing of an encrypted one reaches the disk.
 
 use std::io::{self, Read};
 use std::ops::Range;
@@ -9,21 +9,23 @@ use foldhash::HashMap;
 use itertools::Itertools;
 use serde_json::Value;
 
+use super::packed::{self, COMPRESSION_LEVEL, PackedObjects};
 use super::resources::{self, ServedType};
 use crate::browse::{self, whole};
 use crate::input::reread::Sources;
-use crate::input::yaml;
+use crate::input::yaml::{self, refill::Wanted};
 use crate::mask::{self, MARK};
 use crate::model::{AnyObject, Log, LogSource, Origin, Snapshot};
-
-const COMPRESSION_LEVEL: i32 = 1;
 
 pub struct Store {
     pub resources: Vec<ServedType>,
     pub sources: Sources<'static>,
     pub is_masked: bool,
     snapshot: &'static Snapshot,
-    packed: HashMap<Origin, Vec<u8>>,
+    objects: PackedObjects,
+    parser: whole::Parser<'static>,
+    /// Each is compressed by itself.
+    logs: HashMap<Origin, Vec<u8>>,
 }
 
 impl Store {
@@ -32,10 +34,8 @@ impl Store {
         let definitions = browse::definitions(snapshot, sources).map_err(io::Error::other)?;
         let resources = resources::all(snapshot, &definitions);
         let origins = resources.iter().flat_map(|resource| &resource.of.objects).map(|object| object.origin);
-        let packed = sources.map(origins, |_, text| zstd::bulk::compress(text.as_bytes(), COMPRESSION_LEVEL));
-        let packed = packed.map_err(io::Error::other)?.into_iter().map(|(origin, packed)| Ok((origin, packed?)));
-        let packed = packed.collect::<io::Result<_>>()?;
-        let mut store = Self { resources, sources, is_masked, snapshot, packed };
+        let (objects, parser) = (PackedObjects::read(sources, origins)?, whole::Parser::new(sources.limits));
+        let mut store = Self { resources, sources, is_masked, snapshot, objects, parser, logs: HashMap::default() };
         store.pack_logs()?;
         let versions = store.resources.iter().map(|resource| store.stated_version(resource)).collect_vec();
         for (resource, stated) in store.resources.iter_mut().zip(versions) {
@@ -51,7 +51,7 @@ impl Store {
             let Ok(mut encoder) = zstd::Encoder::new(Vec::new(), COMPRESSION_LEVEL) else { return };
             // A read error ends the log, and was reported as damage when the input was loaded.
             let _ = io::copy(reader, &mut encoder);
-            self.packed.extend(encoder.finish().map(|packed| (origin, packed)));
+            self.logs.extend(encoder.finish().map(|packed| (origin, packed)));
         };
         self.sources.stream(&origins, pack).map_err(io::Error::other)
     }
@@ -59,8 +59,7 @@ impl Store {
     /// Objects cannot be converted, so a type is served in the version that it was collected in.
     fn stated_version(&self, resource: &ServedType) -> Option<String> {
         let first = resource.of.objects.first().filter(|_| !resource.of.group.is_empty())?;
-        let body =
-            yaml::to_value(&io::read_to_string(self.unpack(first.origin).ok()?).ok()?, self.sources.limits).ok()?;
+        let body = yaml::to_value(&self.objects.text(first.origin).ok()?, self.sources.limits).ok()?;
         Some(body["apiVersion"].as_str()?.rsplit_once('/')?.1.into())
     }
 
@@ -100,24 +99,30 @@ impl Store {
         }
     }
 
-    pub fn unpack(&self, origin: Origin) -> io::Result<impl Read> {
-        let packed = self.packed.get(&origin).ok_or_else(|| io::Error::other("the input changed while it was read"))?;
-        zstd::Decoder::with_buffer(&packed[..])
+    pub fn log(&self, origin: Origin) -> io::Result<impl Read> {
+        zstd::Decoder::with_buffer(&self.logs.get(&origin).ok_or_else(packed::changed)?[..])
     }
 
-    /// An object as it was collected, in the form that its resource is served in.
-    pub fn unmasked(&self, resource: &ServedType, object: &AnyObject) -> io::Result<Value> {
-        let mut body = whole::parse(&io::read_to_string(self.unpack(object.origin)?)?, &resource.of, self.sources)?;
-        body["apiVersion"] = resource.api_version().into();
-        if resource.of.coverage_key == "Event" {
-            to_core_event(&mut body);
-        }
-        Ok(body)
+    /// Lends an object to `work` as it was collected, in the form that its resource is served in.
+    pub fn with_unmasked<T>(
+        &self,
+        resource: &ServedType,
+        object: &AnyObject,
+        wanted: Wanted,
+        work: impl FnOnce(&mut Value) -> T,
+    ) -> io::Result<T> {
+        self.parser.with_object(&self.objects.text(object.origin)?, &resource.of, wanted, |body| {
+            body["apiVersion"] = resource.api_version().into();
+            if resource.of.coverage_key == "Event" {
+                to_core_event(body);
+            }
+            work(body)
+        })
     }
 
-    pub fn masked(&self, mut body: Value) -> Value {
+    pub fn mask(&self, body: &mut Value) {
         if self.is_masked {
-            mask::value(&mut body);
+            mask::value(body);
         }
         // Clients refuse the whole object if these are not base64.
         let field = if body["kind"] == "Secret" { "data" } else { "binaryData" };
@@ -126,7 +131,6 @@ impl Store {
                 *value = BASE64_STANDARD.encode(MARK).into();
             }
         }
-        body
     }
 
     /// A pod's logs, the newest first, each with its snapshot.

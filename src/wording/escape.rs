@@ -9,13 +9,17 @@ pub fn acts(c: char) -> bool {
 
 /// A string in double quotes, which reads the same as JSON and as YAML.
 pub fn quoted(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\')) {
+        return ["\"", text, "\""].concat();
+    }
     escaped(&serde_json::Value::from(text).to_string()).into()
 }
 
 /// serde_json escapes only the control characters below the space.
 pub fn escaped(json: &str) -> Cow<'_, str> {
     let needs_escape = |c: char| c > ' ' && acts(c) || matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}');
-    if !json.contains(needs_escape) {
+    let is_ascii = json.is_ascii() && memchr::memchr(0x7f, json.as_bytes()).is_none();
+    if is_ascii || !json.contains(needs_escape) {
         return json.into();
     }
     json.chars().map(|c| if needs_escape(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() }).collect()

@@ -1,6 +1,7 @@
 //! YAML in kubectl's block style. serde_yaml writes YAML 1.2, whose bare `yes` and `1_000` kubectl would misread.
 
 use std::borrow::Cow;
+use std::fmt::Write;
 
 use serde_json::Value;
 
@@ -13,6 +14,14 @@ pub const LONGEST_SIMPLE_KEY: usize = 128;
 pub fn document(value: &Value) -> String {
     let mut out = String::new();
     node(&mut out, value, 0);
+    out
+}
+
+/// As an item of a list that is not indented.
+pub fn list_item(value: &Value) -> String {
+    let mut out = String::with_capacity(4096);
+    out.push_str("- ");
+    node(&mut out, value, 2);
     out
 }
 
@@ -42,7 +51,7 @@ pub fn node(out: &mut String, value: &Value, indent: usize) {
         }
         Value::String(text) => out.extend([&*one_line(text), "\n"]),
         Value::Object(_) => out.push_str("{}\n"),
-        other => out.extend([&other.to_string(), "\n"]),
+        other => _ = writeln!(out, "{other}"),
     }
 }
 
@@ -68,7 +77,9 @@ pub fn field(out: &mut String, key: &str, value: &Value, indent: usize) {
 }
 
 pub fn pad(out: &mut String, spaces: usize) {
-    out.extend(std::iter::repeat_n(' ', spaces));
+    const SPACES: &str = "                                ";
+    (0..spaces / SPACES.len()).for_each(|_| out.push_str(SPACES));
+    out.push_str(&SPACES[..spaces % SPACES.len()]);
 }
 
 fn suits_a_block(text: &str) -> bool {
@@ -96,12 +107,18 @@ pub fn one_line(text: &str) -> Cow<'_, str> {
     if is_bare { text.into() } else { quoted(text).into() }
 }
 
-/// A quick test that most keys and values pass. No other type is spelt with more than five letters.
+/// A quick test that most keys and values pass. Of the other types, only words and `e5` start with a letter.
 fn is_a_name(text: &str) -> bool {
-    text.starts_with(|first: char| first.is_ascii_alphabetic() && !matches!(first, 'e' | 'E'))
-        && (text.len() > 5 || text.starts_with("f:") || !text.starts_with(|first| "yYnNoOtTfF".contains(first)))
+    const WORDS: [&str; 9] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
+    let starts_well = match text.as_bytes() {
+        [b'e' | b'E', second, ..] => second.is_ascii_alphabetic(),
+        [first, ..] => first.is_ascii_alphabetic() || *first == b'/',
+        [] => false,
+    };
+    starts_well
+        && (text.len() > 5 || !WORDS.iter().any(|word| word.eq_ignore_ascii_case(text)))
         && !text.ends_with(':')
-        && text.bytes().all(|byte| byte.is_ascii_graphic())
+        && text.bytes().fold(true, |is_graphic, byte| is_graphic & byte.is_ascii_graphic())
 }
 
 #[cfg(test)]

@@ -1,11 +1,11 @@
-//! The columns of nodes, events, configuration and access.
+//! These are the columns that kubectl shows for nodes, events, configuration and access control.
 
 use itertools::Itertools;
 
-use super::row::{Object, Row, between, or_none};
+use super::row::{Cells, Object, between, or_none};
 use crate::model::{Event, lenient};
 
-pub fn node(object: Object, row: &mut Row) {
+pub fn node(object: Object, row: &mut Cells) {
     let is_reported = object.items("/status/conditions").any(|condition| condition.text("/type") == "Ready");
     let status = match object.is_true("Ready") {
         true => "Ready",
@@ -34,11 +34,11 @@ pub fn node(object: Object, row: &mut Row) {
         .wide("CONTAINER-RUNTIME", info.text_or("/containerRuntimeVersion", "<unknown>"));
 }
 
-pub fn namespace(object: Object, row: &mut Row) {
+pub fn namespace(object: Object, row: &mut Cells) {
     row.name().cell("STATUS", object.text("/status/phase")).cell("AGE", object.age());
 }
 
-pub fn event(object: Object, row: &mut Row) {
+pub fn event(object: Object, row: &mut Cells) {
     let event: Event = lenient::from_value(object.value).unwrap_or_default();
     let about = &event.involved_object;
     let target = [&*about.kind.to_lowercase(), &about.name].into_iter().filter(|part| !part.is_empty()).join("/");
@@ -56,19 +56,19 @@ pub fn event(object: Object, row: &mut Row) {
         .wide("NAME", name);
 }
 
-pub fn config_map(object: Object, row: &mut Row) {
+pub fn config_map(object: Object, row: &mut Cells) {
     let keys = object.entries("/data").count() + object.entries("/binaryData").count();
     row.name().cell("DATA", keys).cell("AGE", object.age());
 }
 
-pub fn secret(object: Object, row: &mut Row) {
+pub fn secret(object: Object, row: &mut Cells) {
     row.name()
         .cell("TYPE", object.text("/type"))
         .cell("DATA", object.entries("/data").count())
         .cell("AGE", object.age());
 }
 
-pub fn quota(object: Object, row: &mut Row) {
+pub fn quota(object: Object, row: &mut Cells) {
     let usage = |of_limits: bool| {
         let hard = object.entries("/status/hard").filter(|(resource, _)| resource.starts_with("limits.") == of_limits);
         let used = |resource: &str| object.within(&object.at("/status/used").value[resource]).text_or("", "0");
@@ -77,15 +77,15 @@ pub fn quota(object: Object, row: &mut Row) {
     row.name().cell("REQUEST", usage(false)).cell("LIMIT", usage(true)).cell("AGE", object.age());
 }
 
-pub fn lease(object: Object, row: &mut Row) {
+pub fn lease(object: Object, row: &mut Cells) {
     row.name().cell("HOLDER", object.text("/spec/holderIdentity")).cell("AGE", object.age());
 }
 
-pub fn service_account(object: Object, row: &mut Row) {
+pub fn service_account(object: Object, row: &mut Cells) {
     row.name().cell("SECRETS", object.items("/secrets").count()).cell("AGE", object.age());
 }
 
-pub fn role_binding(object: Object, row: &mut Row) {
+pub fn role_binding(object: Object, row: &mut Cells) {
     let subjects = |kind| object.items("/subjects").filter(move |subject| subject.text("/kind") == kind);
     let names = |kind| subjects(kind).map(|subject| subject.text("/name")).join(", ");
     let account = |subject: Object| format!("{}/{}", subject.text("/namespace"), subject.text("/name"));
@@ -97,7 +97,7 @@ pub fn role_binding(object: Object, row: &mut Row) {
         .wide("SERVICEACCOUNTS", subjects("ServiceAccount").map(account).join(", "));
 }
 
-pub fn api_service(object: Object, row: &mut Row) {
+pub fn api_service(object: Object, row: &mut Cells) {
     let (service, available) = (object.at("/spec/service"), object.condition("Available"));
     let service = service.has("").then(|| format!("{}/{}", service.text("/namespace"), service.text("/name")));
     let status = match available.text_or("/status", "Unknown") {
@@ -110,10 +110,10 @@ pub fn api_service(object: Object, row: &mut Row) {
         .cell("AGE", object.age());
 }
 
-pub fn created_at(object: Object, row: &mut Row) {
+pub fn created_at(object: Object, row: &mut Cells) {
     row.name().cell("CREATED AT", object.text("/metadata/creationTimestamp"));
 }
 
-pub fn webhooks(object: Object, row: &mut Row) {
+pub fn webhooks(object: Object, row: &mut Cells) {
     row.name().cell("WEBHOOKS", object.items("/webhooks").count()).cell("AGE", object.age());
 }

@@ -1,4 +1,5 @@
-//! The columns that `kubectl get` shows, as Kubernetes 1.34 has them. Ages count back from the capture time.
+//! This module makes the columns that `kubectl get` shows, as Kubernetes 1.34 has them. A real API server works them
+//! out, so a dump does not hold them. Ages count back from the capture time.
 
 mod cluster;
 mod network;
@@ -14,14 +15,15 @@ use foldhash::HashMap;
 use itertools::Itertools;
 use serde_json::Value;
 
-use self::row::{Object, Row};
+use self::row::{Cells, Object};
 use super::{ResourceType, Selection, whole};
 use crate::input::reread::Sources;
+use crate::input::yaml::refill::Wanted;
 use crate::mask;
 use crate::model::{AnyObject, Snapshot, find};
 use crate::model::{json_path, kinds};
 
-type Printer = fn(Object, &mut Row);
+type Printer = fn(Object, &mut Cells);
 
 fn printer(kind: &str) -> Option<Printer> {
     Some(match kind {
@@ -64,8 +66,13 @@ fn printer(kind: &str) -> Option<Printer> {
     })
 }
 
+/// The snapshot holds all that a pod's row needs, which spares reading the largest file again.
+pub fn needs_body(of: &ResourceType) -> bool {
+    of.coverage_key != "Pod"
+}
+
 #[derive(Clone, Copy)]
-pub struct Style {
+pub struct TableStyle {
     pub is_wide: bool,
     pub is_masked: bool,
     pub shows_namespace: bool,
@@ -74,7 +81,7 @@ pub struct Style {
     pub shows_labels: bool,
 }
 
-impl Style {
+impl TableStyle {
     /// A table for each selection, with its header first. One pass over the input serves them all.
     pub fn tables(
         self,
@@ -82,22 +89,21 @@ impl Style {
         snapshot: &Snapshot,
         sources: Sources,
     ) -> io::Result<Vec<Vec<Vec<String>>>> {
-        let is_pod = |of: &ResourceType| of.coverage_key == "Pod";
-        let to_read: HashMap<_, _> = (selections.iter().filter(|selection| !is_pod(selection.of)))
+        let parser = whole::Parser::new(sources.limits);
+        let to_read: HashMap<_, _> = (selections.iter().filter(|selection| needs_body(selection.of)))
             .flat_map(|selection| selection.objects.iter().map(|object| (object.origin, (selection.of, *object))))
             .collect();
         let read = sources.map(to_read.keys().copied(), |origin, text| {
             let (of, object) = to_read[&origin];
-            let value = whole::parse(text, of, sources)?;
-            io::Result::Ok(self.row(of, object, |row| self.fill(of, value, snapshot, row)))
+            let row = |body: &mut Value| self.row(of, object, |row| self.fill(of, body, snapshot, row));
+            parser.with_object(text, of, Wanted::Unmanaged, row)
         });
         let mut read: HashMap<_, _> = read.map_err(io::Error::other)?.into_iter().collect();
         let mut table = |selection: &Selection| {
-            let rows = selection.objects.iter().filter_map(|object| match is_pod(selection.of) {
-                // The snapshot holds all that a pod's row needs, which spares reading the largest file again.
-                true => find(&snapshot.pods, "Pod", object.namespace(), object.name())
+            let rows = selection.objects.iter().filter_map(|object| match needs_body(selection.of) {
+                false => find(&snapshot.pods, "Pod", object.namespace(), object.name())
                     .map(|found| Ok(self.row(selection.of, object, |row| pod::pod(found, snapshot, row)))),
-                false => read.remove(&object.origin),
+                true => read.remove(&object.origin),
             });
             rows.process_results(|rows| row::with_header(rows))
         };
@@ -109,20 +115,20 @@ impl Style {
         self,
         of: &ResourceType,
         object: &AnyObject,
-        body: Value,
+        body: &mut Value,
         snapshot: &Snapshot,
     ) -> Vec<(String, String)> {
         let pod = find(&snapshot.pods, &of.coverage_key, object.namespace(), object.name());
-        let fill = |row: &mut Row| match pod {
+        let fill = |row: &mut Cells| match pod {
             Some(found) => pod::pod(found, snapshot, row),
             None => self.fill(of, body, snapshot, row),
         };
         self.row(of, object, fill).into_pairs()
     }
 
-    fn row(self, of: &ResourceType, object: &AnyObject, fill: impl FnOnce(&mut Row)) -> Row {
+    fn row(self, of: &ResourceType, object: &AnyObject, fill: impl FnOnce(&mut Cells)) -> Cells {
         let name = if self.shows_kind { of.qualify(object.name()) } else { object.name().into() };
-        let mut row = Row::new(name, self.is_wide);
+        let mut row = Cells::new(name, self.is_wide);
         if self.shows_namespace && of.is_namespaced {
             row.cell("NAMESPACE", object.namespace());
         }
@@ -133,17 +139,17 @@ impl Style {
         row
     }
 
-    fn fill(self, of: &ResourceType, mut value: Value, snapshot: &Snapshot, row: &mut Row) {
+    fn fill(self, of: &ResourceType, value: &mut Value, snapshot: &Snapshot, row: &mut Cells) {
         let built_in = printer(&of.kind).filter(|_| kinds::named(&of.coverage_key).is_some());
         let built_in =
             built_in.filter(|_| of.versions.iter().all(|version| version.additional_printer_columns.is_empty()));
         // An event's message is the only free text in a built-in column; a definition's can show any field.
         if self.is_masked && built_in.is_none() {
-            mask::value(&mut value);
+            mask::value(value);
         } else if self.is_masked {
             ["message", "note"].into_iter().for_each(|field| value.get_mut(field).into_iter().for_each(mask::value));
         }
-        let object = Object { value: &value, now: snapshot.at };
+        let object = Object { value, now: snapshot.at };
         match built_in {
             Some(print) => print(object, row),
             None => defined(of, object, row),
@@ -151,7 +157,7 @@ impl Style {
     }
 }
 
-fn defined(of: &ResourceType, object: Object, row: &mut Row) {
+fn defined(of: &ResourceType, object: Object, row: &mut Cells) {
     let api_version = object.text("/apiVersion");
     let version = of.versions.iter().find(|version| api_version.rsplit('/').next() == Some(&version.name));
     let columns = version.map_or(&[][..], |version| &version.additional_printer_columns);

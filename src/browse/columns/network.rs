@@ -1,15 +1,15 @@
-//! The columns of Services and of what routes to them.
+//! These are the columns that kubectl shows for Services and for the objects that route to them.
 
 use itertools::Itertools;
 
-use super::row::{Object, Row, or, or_none, shortened};
+use super::row::{Cells, Object, or, or_none, shortened};
 
 fn balancer_addresses(object: Object) -> impl Iterator<Item = String> {
     let ingress = object.items("/status/loadBalancer/ingress").map(|entry| entry.first(&["/ip", "/hostname"]).text(""));
     ingress.filter(|address| !address.is_empty()).sorted().dedup()
 }
 
-pub fn service(object: Object, row: &mut Row) {
+pub fn service(object: Object, row: &mut Cells) {
     let kind = object.text_or("/spec/type", "ClusterIP");
     let mut stated = object.items("/spec/externalIPs").map(|address| address.text(""));
     let external = match &*kind {
@@ -30,7 +30,7 @@ pub fn service(object: Object, row: &mut Row) {
         .wide("SELECTOR", object.selector("/spec/selector"));
 }
 
-pub fn endpoints(object: Object, row: &mut Row) {
+pub fn endpoints(object: Object, row: &mut Cells) {
     let listed = object.items("/subsets").flat_map(|subset| {
         let ports = subset.items("/ports").map(|port| Some(port.number("/port"))).pad_using(1, |_| None);
         ports.cartesian_product(subset.items("/addresses")).map(|(port, address)| match (address.text("/ip"), port) {
@@ -44,7 +44,7 @@ pub fn endpoints(object: Object, row: &mut Row) {
     row.name().cell("ENDPOINTS", or(shortened(listed, 3, ","), blank)).cell("AGE", object.age());
 }
 
-pub fn slice(object: Object, row: &mut Row) {
+pub fn slice(object: Object, row: &mut Cells) {
     let ports = object.items("/ports").map(|port| port.first(&["/port", "/name"]).text_or("", "*"));
     let addresses = object.items("/endpoints").flat_map(|endpoint| endpoint.items("/addresses"));
     row.name()
@@ -54,7 +54,7 @@ pub fn slice(object: Object, row: &mut Row) {
         .cell("AGE", object.age());
 }
 
-pub fn ingress(object: Object, row: &mut Row) {
+pub fn ingress(object: Object, row: &mut Cells) {
     let hosts = object.items("/spec/rules").map(|rule| rule.text("/host")).filter(|host| !host.is_empty());
     row.name()
         .cell("CLASS", object.text_or("/spec/ingressClassName", "<none>"))
@@ -64,7 +64,7 @@ pub fn ingress(object: Object, row: &mut Row) {
         .cell("AGE", object.age());
 }
 
-pub fn ingress_class(object: Object, row: &mut Row) {
+pub fn ingress_class(object: Object, row: &mut Cells) {
     let parameters = object.at("/spec/parameters");
     let kind =
         ["/kind", "/apiGroup"].iter().map(|part| parameters.text(part)).filter(|part| !part.is_empty()).join(".");
@@ -74,14 +74,14 @@ pub fn ingress_class(object: Object, row: &mut Row) {
 
 // The columns of the Gateway API's own definitions, of which a bundle holds only the names.
 
-pub fn gateway_class(object: Object, row: &mut Row) {
+pub fn gateway_class(object: Object, row: &mut Cells) {
     row.name()
         .cell("CONTROLLER", object.text("/spec/controllerName"))
         .cell("ACCEPTED", object.condition("Accepted").text("/status"))
         .cell("AGE", object.age());
 }
 
-pub fn gateway(object: Object, row: &mut Row) {
+pub fn gateway(object: Object, row: &mut Cells) {
     row.name()
         .cell("CLASS", object.text("/spec/gatewayClassName"))
         .cell("ADDRESS", object.text("/status/addresses/0/value"))
@@ -89,10 +89,10 @@ pub fn gateway(object: Object, row: &mut Row) {
         .cell("AGE", object.age());
 }
 
-pub fn route(object: Object, row: &mut Row) {
+pub fn route(object: Object, row: &mut Cells) {
     row.name().cell("HOSTNAMES", object.text("/spec/hostnames")).cell("AGE", object.age());
 }
 
-pub fn policy(object: Object, row: &mut Row) {
+pub fn policy(object: Object, row: &mut Cells) {
     row.name().cell("POD-SELECTOR", object.selector("/spec/podSelector")).cell("AGE", object.age());
 }

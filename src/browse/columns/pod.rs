@@ -1,6 +1,6 @@
 //! A pod's columns. READY, STATUS and RESTARTS follow the API server's own summary.
 
-use super::row::{Row, between, or_none};
+use super::row::{Cells, between, or_none};
 use crate::mask::pattern;
 use crate::model::{Found, Pod, PodSummary, Snapshot, clock, condition};
 
@@ -10,7 +10,7 @@ fn as_pasted<'a>(pod: &Found<Pod>, snapshot: &'a Snapshot) -> Option<[&'a str; 3
     Some(pattern!(r"[\s|](\d+/\d+)[\s|]+([\w:/]+)[\s|]+(\d+)\b").captures(line)?.extract().1)
 }
 
-pub(super) fn pod(pod: &Found<Pod>, snapshot: &Snapshot, row: &mut Row) {
+pub(super) fn pod(pod: &Found<Pod>, snapshot: &Snapshot, row: &mut Cells) {
     // A paste without a date still has ages.
     let undated = pod.metadata.creation_timestamp.filter(|created| clock::is_undated(*created));
     let now = snapshot.at.or(undated.map(|_| clock::UNDATED));

@@ -1,4 +1,4 @@
-//! A row under construction, and kubectl's ways of putting a field into a cell.
+//! This module collects the cells of one row, and puts a field into a cell in the ways that kubectl does.
 
 use std::borrow::Cow;
 
@@ -11,14 +11,14 @@ use crate::model::{Selector, clock, lenient};
 
 type Header = Cow<'static, str>;
 
-pub struct Row {
+pub struct Cells {
     pub name: String,
     is_wide: bool,
     headers: Vec<Header>,
     cells: Vec<String>,
 }
 
-impl Row {
+impl Cells {
     pub fn new(name: String, is_wide: bool) -> Self {
         Self { name, is_wide, headers: Vec::new(), cells: Vec::new() }
     }
@@ -44,7 +44,7 @@ impl Row {
     }
 }
 
-pub fn with_header(rows: impl Iterator<Item = Row>) -> Vec<Vec<String>> {
+pub fn with_header(rows: impl Iterator<Item = Cells>) -> Vec<Vec<String>> {
     let mut rows = rows.peekable();
     let header = rows.peek().map(|first| first.headers.iter().map(Header::to_string).collect());
     header.into_iter().chain(rows.map(|row| row.cells)).collect()

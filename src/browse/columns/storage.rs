@@ -1,8 +1,8 @@
-//! The columns of claims, volumes and their drivers.
+//! These are the columns that kubectl shows for claims, volumes and their drivers.
 
 use itertools::Itertools;
 
-use super::row::{Object, Row, or, or_none};
+use super::row::{Cells, Object, or, or_none};
 
 fn phase(object: Object) -> String {
     if object.has("/metadata/deletionTimestamp") { "Terminating".into() } else { object.text("/status/phase") }
@@ -15,13 +15,13 @@ fn access_modes(object: Object, field: &str) -> String {
     stated.map(|(_, short)| short).join(",")
 }
 
-fn classes<'r>(object: Object, row: &'r mut Row) -> &'r mut Row {
+fn classes<'r>(object: Object, row: &'r mut Cells) -> &'r mut Cells {
     let class = ["/metadata/annotations/volume.beta.kubernetes.io~1storage-class", "/spec/storageClassName"];
     row.cell("STORAGECLASS", object.first(&class).text(""))
         .cell("VOLUMEATTRIBUTESCLASS", object.text_or("/spec/volumeAttributesClassName", "<unset>"))
 }
 
-pub fn claim(object: Object, row: &mut Row) {
+pub fn claim(object: Object, row: &mut Cells) {
     let capacity = object.text_or("/status/capacity/storage", if object.has("/spec/volumeName") { "0" } else { "" });
     row.name()
         .cell("STATUS", phase(object))
@@ -31,7 +31,7 @@ pub fn claim(object: Object, row: &mut Row) {
     classes(object, row).cell("AGE", object.age()).wide("VOLUMEMODE", object.text_or("/spec/volumeMode", "<unset>"));
 }
 
-pub fn volume(object: Object, row: &mut Row) {
+pub fn volume(object: Object, row: &mut Cells) {
     let claim = object.at("/spec/claimRef");
     let claim = claim.has("").then(|| format!("{}/{}", claim.text("/namespace"), claim.text("/name")));
     row.name()
@@ -46,7 +46,7 @@ pub fn volume(object: Object, row: &mut Row) {
         .wide("VOLUMEMODE", object.text_or("/spec/volumeMode", "<unset>"));
 }
 
-pub fn class(object: Object, row: &mut Row) {
+pub fn class(object: Object, row: &mut Cells) {
     if object.text("/metadata/annotations/storageclass.kubernetes.io~1is-default-class") == "true" {
         row.name.push_str(" (default)");
     }
@@ -58,7 +58,7 @@ pub fn class(object: Object, row: &mut Row) {
         .cell("AGE", object.age());
 }
 
-pub fn attachment(object: Object, row: &mut Row) {
+pub fn attachment(object: Object, row: &mut Cells) {
     row.name()
         .cell("ATTACHER", object.text("/spec/attacher"))
         .cell("PV", object.text("/spec/source/persistentVolumeName"))
@@ -67,7 +67,7 @@ pub fn attachment(object: Object, row: &mut Row) {
         .cell("AGE", object.age());
 }
 
-pub fn driver(object: Object, row: &mut Row) {
+pub fn driver(object: Object, row: &mut Cells) {
     let spec = object.at("/spec");
     row.name()
         .cell("ATTACHREQUIRED", spec.text_or("/attachRequired", "true"))
@@ -79,6 +79,6 @@ pub fn driver(object: Object, row: &mut Row) {
         .cell("AGE", object.age());
 }
 
-pub fn node(object: Object, row: &mut Row) {
+pub fn node(object: Object, row: &mut Cells) {
     row.name().cell("DRIVERS", object.items("/spec/drivers").count()).cell("AGE", object.age());
 }

@@ -1,14 +1,14 @@
-//! The columns of workloads, and of what scales and guards them.
+//! These are the columns that kubectl shows for workloads, autoscalers and disruption budgets.
 
-use super::row::{Object, Row, between, or_none, shortened};
+use super::row::{Cells, Object, between, or_none, shortened};
 
-fn containers<'r>(template: Object, row: &'r mut Row) -> &'r mut Row {
+fn containers<'r>(template: Object, row: &'r mut Cells) -> &'r mut Cells {
     row.wide("CONTAINERS", template.joined("/spec/containers", "/name"))
         .wide("IMAGES", template.joined("/spec/containers", "/image"))
 }
 
 /// The columns that most workloads end in. `spec` holds the template and the selector.
-fn ending(object: Object, spec: &str, row: &mut Row) {
+fn ending(object: Object, spec: &str, row: &mut Cells) {
     row.cell("AGE", object.age());
     containers(object.at(spec).at("/template"), row).wide("SELECTOR", object.at(spec).selector("/selector"));
 }
@@ -17,7 +17,7 @@ fn ready(object: Object) -> String {
     format!("{}/{}", object.number("/status/readyReplicas"), object.text_or("/spec/replicas", "1"))
 }
 
-pub fn deployment(object: Object, row: &mut Row) {
+pub fn deployment(object: Object, row: &mut Cells) {
     row.name()
         .cell("READY", ready(object))
         .cell("UP-TO-DATE", object.number("/status/updatedReplicas"))
@@ -25,7 +25,7 @@ pub fn deployment(object: Object, row: &mut Row) {
     ending(object, "/spec", row);
 }
 
-pub fn replica_set(object: Object, row: &mut Row) {
+pub fn replica_set(object: Object, row: &mut Cells) {
     row.name()
         .cell("DESIRED", object.text_or("/spec/replicas", "1"))
         .cell("CURRENT", object.number("/status/replicas"))
@@ -33,11 +33,11 @@ pub fn replica_set(object: Object, row: &mut Row) {
     ending(object, "/spec", row);
 }
 
-pub fn stateful_set(object: Object, row: &mut Row) {
+pub fn stateful_set(object: Object, row: &mut Cells) {
     containers(object.at("/spec/template"), row.name().cell("READY", ready(object)).cell("AGE", object.age()));
 }
 
-pub fn daemon_set(object: Object, row: &mut Row) {
+pub fn daemon_set(object: Object, row: &mut Cells) {
     row.name()
         .cell("DESIRED", object.number("/status/desiredNumberScheduled"))
         .cell("CURRENT", object.number("/status/currentNumberScheduled"))
@@ -48,7 +48,7 @@ pub fn daemon_set(object: Object, row: &mut Row) {
     ending(object, "/spec", row);
 }
 
-pub fn job(object: Object, row: &mut Row) {
+pub fn job(object: Object, row: &mut Cells) {
     let states = ["Complete", "Failed", "Terminating", "Suspended", "FailureTarget", "SuccessCriteriaMet"];
     let holds = |state: &&str| match *state {
         "Terminating" => object.has("/metadata/deletionTimestamp"),
@@ -67,7 +67,7 @@ pub fn job(object: Object, row: &mut Row) {
     ending(object, "/spec", row);
 }
 
-pub fn cron_job(object: Object, row: &mut Row) {
+pub fn cron_job(object: Object, row: &mut Cells) {
     let last = object.has("/status/lastScheduleTime").then(|| object.since("/status/lastScheduleTime"));
     row.name()
         .cell("SCHEDULE", object.text("/spec/schedule"))
@@ -78,7 +78,7 @@ pub fn cron_job(object: Object, row: &mut Row) {
     ending(object, "/spec/jobTemplate/spec", row);
 }
 
-pub fn autoscaler(object: Object, row: &mut Row) {
+pub fn autoscaler(object: Object, row: &mut Cells) {
     let metrics = object.items("/spec/metrics").enumerate();
     let targets = metrics.map(|(index, metric)| target(metric, object.at(&format!("/status/currentMetrics/{index}"))));
     // autoscaling/v1 knows only this metric.
@@ -119,7 +119,7 @@ fn target(metric: Object, status: Object) -> String {
     }
 }
 
-pub fn budget(object: Object, row: &mut Row) {
+pub fn budget(object: Object, row: &mut Cells) {
     row.name()
         .cell("MIN AVAILABLE", object.text_or("/spec/minAvailable", "N/A"))
         .cell("MAX UNAVAILABLE", object.text_or("/spec/maxUnavailable", "N/A"))
