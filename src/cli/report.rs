@@ -1,9 +1,12 @@
 //! `inquest report`
 
-use std::path::PathBuf;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
+use indicatif::ProgressBar;
+use itertools::Itertools;
 
 use super::files::ForceArgs;
 use super::input_args::InputArgs;
@@ -11,10 +14,13 @@ use super::judging::{FailOn, JudgingArgs};
 use super::loaded::Loaded;
 use super::output;
 use super::period::PeriodArgs;
-use crate::input::Options;
+use crate::input::source::Entry;
+use crate::input::{Input, Options};
 use crate::render::report::Report;
 use crate::replay::inventory::inventory;
 use crate::replay::postmortem::Postmortem;
+
+const MANIFEST: &str = "manifest.json";
 
 /// Draft the postmortem: impact, trigger, root cause, timeline and follow-up, with the proof
 #[derive(clap::Args)]
@@ -62,8 +68,7 @@ impl Args {
         path.iter().try_for_each(|path| writer.check(path))?;
         let filter = self.period.filter()?;
 
-        let options = Options { check_hashes: true, ..self.input.limits.options() };
-        let loaded = Loaded::read(&self.input.paths, options)?.choose(&self.input.choice)?;
+        let loaded = load_checking_bundles(&self.input)?.choose(&self.input.choice)?;
         filter.namespace.iter().try_for_each(|name| loaded.require_namespace(name))?;
         let (notes, assumed) = self.period.read_notes(loaded.snapshots())?;
         let mut analysis = loaded.analyze(self.judging.config.rules()?)?;
@@ -96,7 +101,32 @@ impl Args {
     }
 }
 
-fn format_of(path: Option<&std::path::Path>) -> anyhow::Result<Format> {
+/// A report says whether each bundle is intact. Other inputs state no checksums, and hashing them would be wasted.
+fn load_checking_bundles(args: &InputArgs) -> anyhow::Result<Loaded> {
+    let options = |check_hashes| Options { check_hashes, ..args.limits.options() };
+    let open = |path: &PathBuf| Input::open(path).map(|input| input.with_keys(options(false).keys));
+    let inputs: Vec<_> = args.paths.iter().unique().map(open).try_collect()?;
+    let is_expected = inputs.iter().any(|input| looks_like_a_bundle(input, &options(false)));
+    let loaded = Loaded::from_inputs(inputs, options(is_expected))?;
+    if is_expected || loaded.dataset.bundles.is_empty() {
+        return Ok(loaded);
+    }
+    // Someone has packed a bundle again, in another order.
+    drop(std::mem::ManuallyDrop::into_inner(loaded.dataset));
+    Loaded::from_inputs(loaded.inputs, options(true))
+}
+
+fn looks_like_a_bundle(input: &Input, options: &Options) -> bool {
+    let mut starts_with_manifest = false;
+    // Loading reports any error.
+    let _ = input.walk(&options.limits, &ProgressBar::hidden(), &mut |first: Entry| {
+        starts_with_manifest = first.path.ends_with(MANIFEST);
+        ControlFlow::Break(())
+    });
+    starts_with_manifest || Path::new(&input.name).join(MANIFEST).exists()
+}
+
+fn format_of(path: Option<&Path>) -> anyhow::Result<Format> {
     let Some(path) = path else { return Ok(Format::Markdown) };
     match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
         "html" | "htm" => Ok(Format::Html),

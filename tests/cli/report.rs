@@ -127,3 +127,38 @@ fn a_pipe_is_written_to_and_not_replaced() {
     assert!(!pipe.is_file());
     assert!(reader.join().unwrap().starts_with("# Service shop/checkout"));
 }
+
+#[test]
+fn requests_that_only_became_slow_are_the_impact() {
+    let impact = |later: f64| {
+        let sample = |minute: i64| {
+            let seconds = (if minute < 40 { 0.02 } else { later }) * (1.0 + (minute * 7 % 5 - 2) as f64 / 20.0);
+            json!([1_788_519_600 + 60 * minute, seconds.to_string()])
+        };
+        let labels =
+            json!({"__name__": "app:http_request_duration_seconds:p95", "namespace": "shop", "service": "cart"});
+        let series = json!({"metric": labels, "values": Vec::from_iter((0..=60).map(sample))});
+        let answer = json!({"status": "success", "data": {"resultType": "matrix", "result": [series]}});
+        let objects = yaml(&list(&[pod("shop", "cart"), service("shop", "cart", "cart")]));
+        let files = vec![
+            file(format!("{SNAPSHOT}/all.yaml"), objects),
+            file(format!("{SNAPSHOT}/range.json"), answer.to_string()),
+        ];
+        summary(&Folder::with(files).stdout(&["report", "."]), "Impact")
+    };
+    let slow = impact(0.5);
+    assert!(slow.contains("from 20 ms to 500 ms") && !slow.contains("None seen"), "{slow}");
+    assert!(impact(0.02).contains("None seen"));
+}
+
+#[test]
+fn a_changed_file_is_noticed_wherever_the_manifest_stands_in_the_archive() {
+    let mut files = bundle("prod", snapshot());
+    let (_, pods) = files.iter_mut().find(|(path, _)| path.ends_with("pods.yaml")).unwrap();
+    *pods = String::from_utf8_lossy(pods).replace("10.0.0.7", "10.0.0.8").into();
+    for _ in 0..2 {
+        let report = Folder::with(vec![file("bundle.tar", tar(&files))]).stdout(&["report", "bundle.tar"]);
+        assert!(report.contains("bundle.tar: 1 of "), "{report}");
+        files.reverse();
+    }
+}

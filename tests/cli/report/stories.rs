@@ -128,3 +128,12 @@ fn a_late_alert_and_the_chat_tell_how_it_was_noticed() {
     assert_has(first_screen(&report), &["| Time to detect | 1m15s | alert CheckoutErrors", "Sam: looking"]);
     assert_has(&report, &["The alert CheckoutErrors fired 1m15s after the failures began"]);
 }
+
+#[test]
+fn an_incident_that_was_rolled_back_is_over_though_its_log_stops_before_the_recovery() {
+    let after = report("partial-outage", &["before.tar.zst", "during.tar.zst", "after.tar.zst"], &[]);
+    assert_has(first_screen(&after), &["by its own log", " failed for at least ", "It was over between "]);
+    assert!(!after.contains("**Ongoing**") && !after.contains("Requests succeeded again"), "{after}");
+    let during = report("partial-outage", &["before.tar.zst", "during.tar.zst"], &[]);
+    assert_has(first_screen(&during), &["**Ongoing**"]);
+}
