@@ -1,4 +1,4 @@
-//! The manual entries of finding codes and reasons, for the terminal and for the docs.
+//! This module writes the manual entries of finding codes and reasons, for the terminal and for the docs.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};

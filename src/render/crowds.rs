@@ -1,4 +1,5 @@
-//! In a mass outage thousands of objects say the same. Text shows the first few of each crowd, and counts the rest.
+//! In a mass outage, thousands of objects say the same. This module picks the first few of each such group for text
+//! output, and counts the rest.
 
 use std::hash::Hash;
 

@@ -1,4 +1,4 @@
-//! CSV that a spreadsheet reads as text.
+//! This module writes CSV. Cells hold text from a cluster, so none may be read as a formula by a spreadsheet.
 
 use std::io::{self, Write};
 

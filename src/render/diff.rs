@@ -1,4 +1,4 @@
-//! A diff as text.
+//! This module prints the differences between two snapshots as text.
 
 use std::io;
 

@@ -1,4 +1,4 @@
-//! The contents of the inputs as text.
+//! This module prints what the inputs hold, for `inspect`.
 
 use std::collections::BTreeMap;
 use std::io;

@@ -1,4 +1,4 @@
-//! JSON output. Characters that would act on a terminal are written as escapes.
+//! This module writes JSON. Characters that would act on a terminal are written as escapes.
 
 use std::io::{self, Write};
 

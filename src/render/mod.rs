@@ -1,4 +1,5 @@
-//! One file per output format.
+//! This module turns results into text, JSON, CSV, Markdown, SARIF and HTML. Text from a cluster can hold anything, so
+//! each format does its own escaping.
 
 pub mod catalogue;
 mod crowds;

@@ -1,4 +1,4 @@
-//! An analysis as SARIF 2.1.0, which code review tools show on the lines that it cites.
+//! This module writes an analysis as SARIF 2.1.0, which code review tools show on the lines that it cites.
 
 use itertools::Itertools;
 use serde_json::{Value, json};

@@ -1,4 +1,4 @@
-//! A timeline as text and as CSV.
+//! This module prints a timeline as text and as CSV.
 
 use std::io::{self, Write};
 

@@ -1,4 +1,4 @@
-//! A Service's chain, a workload's calls, or a node pool's story, as text.
+//! This module prints the result of `trace`: a Service's chain, a workload's calls, or a node pool's history.
 
 use std::io;
 

@@ -1,4 +1,5 @@
-//! Showing times in the reader's zone.
+//! This module shows times in the zone that the reader asked for. It never uses the machine's zone, so that output is
+//! repeatable.
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;

@@ -1,4 +1,4 @@
-//! The result of analysing a cluster as it was at one snapshot.
+//! This module holds the result of analysing a cluster, which every view of findings starts from.
 
 use std::collections::BTreeMap;
 

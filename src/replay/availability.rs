@@ -1,4 +1,4 @@
-//! Each Service's ready endpoints over time, and the outages that they prove.
+//! This module counts each Service's ready endpoints over time, and finds the outages that those counts prove.
 
 use std::collections::BTreeMap;
 

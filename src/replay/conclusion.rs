@@ -1,4 +1,5 @@
-//! The verdict. "Healthy" is a claim, so it takes input in which a fault would have shown.
+//! This module decides whether an input without findings is healthy. That is a claim, so it takes input in which a
+//! fault would have shown.
 
 use schemars::JsonSchema;
 use serde::Serialize;

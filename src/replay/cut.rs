@@ -1,4 +1,4 @@
-//! Going back to an earlier time, for `--at`.
+//! For `--at`, this module drops what was not yet known at that time.
 
 use jiff::Timestamp;
 

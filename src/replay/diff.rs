@@ -1,4 +1,4 @@
-//! What differs between two snapshots, object by object.
+//! This module finds what differs between two snapshots, object by object, for `diff`.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,4 +1,5 @@
-//! Narrowing an analysis to what one reader needs, and counting what was left out.
+//! This module narrows an analysis to what one reader needs. It counts what it leaves out, so that nothing is hidden in
+//! silence.
 
 use foldhash::{HashMap, HashSet};
 

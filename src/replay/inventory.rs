@@ -1,4 +1,5 @@
-//! What the inputs hold: bundles and their checksums, snapshots, and the coverage of each kind.
+//! This module lists what the inputs hold: bundles and their checksums, snapshots, and how much of each kind was
+//! collected.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,4 +1,5 @@
-//! Across snapshots: finding history, differences and the timeline.
+//! This module runs the rules on a cluster's snapshots, and works out all that involves time: the history of findings,
+//! differences, the timeline, and the facts of a postmortem. It prints nothing; `render` does.
 
 mod analysis;
 mod availability;

@@ -1,4 +1,4 @@
-//! One node pool's story: its upgrades, what happened to it in order, and its findings.
+//! For `trace`, this module gathers one node pool's upgrades, what happened to it in order, and its findings.
 
 use itertools::Itertools;
 use schemars::JsonSchema;

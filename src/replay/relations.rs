@@ -1,4 +1,4 @@
-//! How objects bear on a workload, for tying a change to what it reached.
+//! This module finds how an object bears on a workload, so that a change can be tied to what it reached.
 
 use crate::changes::config_read_by;
 use crate::model::*;

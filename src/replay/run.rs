@@ -1,4 +1,5 @@
-//! Running the rules on each snapshot of a cluster.
+//! This module runs the rules and the steps after them on each snapshot of a cluster, and joins the results into one
+//! analysis.
 
 use itertools::Itertools;
 

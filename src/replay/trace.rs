@@ -1,4 +1,4 @@
-//! One Service's chain, link by link, whether it is healthy or not.
+//! For `trace`, this module checks one Service's chain link by link. Unlike a rule, it reports the healthy links too.
 
 use foldhash::HashSet;
 use itertools::Itertools;

@@ -1,4 +1,4 @@
-//! Each version of each object, once, however many snapshots hold it.
+//! This module gives each version of each object once, however many snapshots hold it.
 
 use itertools::{EitherOrBoth, Itertools};
 

@@ -1,4 +1,4 @@
-//! What one workload calls, link by link, and who calls it.
+//! For `trace`, this module checks what one workload calls, link by link, and finds who calls it.
 
 use itertools::Itertools;
 use schemars::JsonSchema;

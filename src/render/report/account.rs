@@ -1,4 +1,5 @@
-//! The answers that a reader comes for: what broke, what set it off, why, who noticed, and what ended it.
+//! This module answers the questions that a reader of a postmortem has first: what broke, what set it off, why, who
+//! noticed, and what ended it.
 
 use itertools::Itertools;
 

@@ -1,4 +1,5 @@
-//! What is left to do: the fixes of open findings, and what would keep a resolved one from coming back.
+//! This module lists what is left to do: the fixes of open findings, and what would keep a resolved one from coming
+//! back.
 
 use itertools::Itertools;
 

@@ -1,10 +1,11 @@
-//! Where things stand on the swimlane chart. Positions are seconds from the window's start; the page scales them.
+//! This module lays out the swimlane chart. Positions are seconds from the start of the window, so that the page can
+//! scale them.
 
 use itertools::Itertools;
 use jiff::Timestamp;
 
 use super::phrases::Clock;
-use super::plots::{self, Line};
+use super::plots::{self, Curve};
 use crate::model::{Evidence, Precision};
 use crate::render::timeline::bound_sign;
 use crate::replay::postmortem::{Lane, Phase, Postmortem, Role, Window};
@@ -27,7 +28,7 @@ pub struct Chart<'a> {
     pub captures: Vec<f64>,
     pub flags: Vec<Flag>,
     pub flag_rows: usize,
-    pub lines: Vec<Line<'a>>,
+    pub lines: Vec<Curve<'a>>,
     pub groups: Vec<(&'static str, Vec<ChartRow<'a>>)>,
 }
 

@@ -1,4 +1,5 @@
-//! An incident in numbers. All times count from its start, and each figure says what it rests on.
+//! This module gives an incident's key figures, such as the time to recover. All times count from its start, and each
+//! figure says what it rests on.
 
 use super::phrases::{Clock, percent};
 use crate::model::{Precision, When, lasted};

@@ -1,4 +1,4 @@
-//! What failed in an incident, in sentences.
+//! This module says in sentences what failed in an incident.
 
 use itertools::Itertools;
 

@@ -1,4 +1,4 @@
-//! A report as one page that makes no request.
+//! This module writes a report as one HTML page. The page makes no request, so it can be mailed and opened offline.
 
 use askama::Template;
 use base64::Engine;

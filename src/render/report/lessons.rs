@@ -1,4 +1,5 @@
-//! What would have stopped an incident, kept it small, or ended it sooner. Each lesson names the evidence for it.
+//! This module says what would have stopped an incident, kept it small, or ended it sooner. Each lesson names the
+//! evidence for it.
 
 use itertools::Itertools;
 

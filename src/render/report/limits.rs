@@ -1,4 +1,5 @@
-//! What a report rests on, and what that cannot tell.
+//! This module says what a report rests on and what that evidence cannot tell, so that a reader knows how far to trust
+//! it.
 
 use itertools::Itertools;
 

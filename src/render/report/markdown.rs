@@ -1,4 +1,4 @@
-//! A report as Markdown, for a ticket or a wiki.
+//! This module writes a report as Markdown, for a ticket or a wiki.
 
 use itertools::Itertools;
 

@@ -1,4 +1,4 @@
-//! A sentence as HTML: text in backticks is code, and a name is not broken at its hyphens.
+//! This module turns a sentence into HTML. Text in backticks becomes code, and a name is not broken at its hyphens.
 
 use askama::filters::{Html, escape};
 use itertools::Itertools;

@@ -1,4 +1,4 @@
-//! The swimlanes as a Mermaid Gantt chart.
+//! This module draws the swimlanes as a Mermaid Gantt chart, since Markdown cannot hold the page's own chart.
 
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};

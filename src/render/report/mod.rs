@@ -1,4 +1,5 @@
-//! A postmortem in words. Both formats show the same draft: `html` as a page, `markdown` for a ticket.
+//! This module puts the facts of a postmortem into words. It words them once, so that the HTML page and the Markdown
+//! say the same.
 
 mod account;
 mod actions;

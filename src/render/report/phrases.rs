@@ -1,4 +1,4 @@
-//! Times, changes and impacts as a report words them.
+//! This module words times, changes and impacts, so that all parts of a report word them alike.
 
 use itertools::Itertools;
 use jiff::Timestamp;

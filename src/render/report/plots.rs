@@ -1,4 +1,4 @@
-//! The series that findings rest on, as lines on the chart's time axis.
+//! This module draws the series that findings rest on, as curves on the chart's time axis.
 
 use std::fmt::Write;
 
@@ -13,7 +13,7 @@ const MOST: usize = 8;
 pub const WIDTH: f64 = 1000.0;
 pub const HEIGHT: f64 = 100.0;
 
-pub struct Line<'a> {
+pub struct Curve<'a> {
     pub plot: &'a Plot,
     /// Its first and last time, in seconds from the chart's origin.
     pub from: f64,
@@ -27,15 +27,15 @@ pub struct Line<'a> {
 }
 
 /// Those of root causes first, and then those of their symptoms.
-pub fn lines(facts: &Postmortem, origin: Timestamp) -> Vec<Line<'_>> {
+pub fn lines(facts: &Postmortem, origin: Timestamp) -> Vec<Curve<'_>> {
     let stories = &facts.stories.shown;
     let findings =
         stories.iter().map(|story| &story.root).chain(stories.iter().flat_map(|story| story.findings().skip(1)));
     let plots = findings.flat_map(|finding| &finding.plots).unique_by(|plot| &plot.name);
-    plots.filter_map(|plot| Line::new(plot, series::seconds(origin))).take(MOST).collect()
+    plots.filter_map(|plot| Curve::new(plot, series::seconds(origin))).take(MOST).collect()
 }
 
-impl<'a> Line<'a> {
+impl<'a> Curve<'a> {
     fn new(plot: &'a Plot, origin: f64) -> Option<Self> {
         let all = || plot.stretches.iter().flatten();
         let (first, last) = (all().next()?.time, all().next_back()?.time);

@@ -1,4 +1,4 @@
-//! Each root cause as a tree from its trigger to what it broke, and what ended it.
+//! This module tells each root cause as a tree from its trigger to what it broke, and says what ended it.
 
 use itertools::Itertools;
 

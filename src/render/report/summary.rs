@@ -1,4 +1,5 @@
-//! The first screen: the title, the status, an account of each incident, and a line for each of the other faults.
+//! This module makes a report's first screen: the title, the status, an account of each incident, and a line for each
+//! other fault.
 
 use itertools::Itertools;
 

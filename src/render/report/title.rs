@@ -1,4 +1,4 @@
-//! What happened, in one line: what failed, for how long, and after what.
+//! This module writes a report's title, which says what failed, for how long, and after what.
 
 use super::harm;
 use super::phrases::{Clock, percent};

@@ -1,4 +1,4 @@
-//! Changes that show as differences between snapshots.
+//! This module finds the changes that show as differences between one snapshot and the next.
 
 use itertools::Itertools;
 use jiff::Timestamp;

@@ -1,4 +1,5 @@
-//! What was done to objects, by whom and when: from the differences between snapshots, and from recorded writes.
+//! This module finds what was done to objects, by whom and when. It joins two sources: the differences between
+//! snapshots, and recorded writes.
 
 mod compared;
 mod recorded;

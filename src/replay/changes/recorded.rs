@@ -1,5 +1,5 @@
-//! Changes that an audit log or a watch recorded. A write that made a difference between two snapshots gives that
-//! difference its time and its actor. Any other write is a change of its own.
+//! This module finds the changes that an audit log or a watch recorded. A write that made a difference between two
+//! snapshots gives that difference its time and its actor. Any other write is a change of its own.
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;

@@ -1,4 +1,4 @@
-//! A change as it was found.
+//! This is the form that a change has once it is found, whether in snapshots or in recorded writes.
 
 use crate::model::{Call, Change};
 

@@ -1,4 +1,4 @@
-//! When a finding began and ended, as closely as snapshots, objects and changes tell together.
+//! This module finds when a finding began and ended, as closely as snapshots, objects and changes tell together.
 
 use jiff::{SignedDuration, Timestamp};
 

@@ -1,4 +1,5 @@
-//! What a finding rests on, which a snapshot must hold before its silence means that the finding is over.
+//! This module records the objects that a finding rests on. A later snapshot without the finding shows that it is over
+//! only if that snapshot holds those objects.
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;

@@ -1,4 +1,5 @@
-//! Following findings across snapshots.
+//! Rules judge one snapshot at a time. This module follows each finding across the snapshots, to tell when it began,
+//! whether it is over, and which changes caused and fixed it.
 
 mod aftermath;
 mod dates;

@@ -1,4 +1,4 @@
-//! What snapshots said of one finding.
+//! This module keeps what the snapshots said of one finding, while its history is put together.
 
 use jiff::Timestamp;
 

@@ -1,5 +1,5 @@
-//! Rules speak of the snapshot before them. A finding that is over gets a summary in the past tense, and keeps
-//! its own words as a quotation.
+//! Rules write in the present tense. This module gives a finding that is over a summary in the past tense, and keeps
+//! the rule's own words as a quotation.
 
 use crate::model::*;
 

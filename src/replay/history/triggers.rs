@@ -1,5 +1,5 @@
-//! The changes that opened and closed a finding. A change counts only if it reached the subject through a real
-//! relation, and time then picks among those.
+//! This module finds the changes that caused and fixed a finding. A change counts only if it reached the subject
+//! through a real relation, and time then picks among those.
 
 use std::cmp::Reverse;
 

@@ -1,4 +1,4 @@
-//! The outages that access logs show, also those that were over by the time of the capture.
+//! This module finds the outages that access logs show, also those that were over by the time of the capture.
 //!
 //! A log's digest tells which logs have server errors and whose they are. Only those are read again, line by line.
 

@@ -1,4 +1,5 @@
-//! Which entries a report lists, and which of them are the turning points.
+//! A whole timeline is too long for a report. This module chooses the entries to list, and marks the turning points
+//! among them.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! The times in which a series shows a raised share of failed requests, also those that are over.
+//! This module finds the times in which a series shows a raised share of failed requests, also those that are over.
 
 use itertools::Itertools;
 use jiff::Timestamp;

@@ -1,4 +1,4 @@
-//! The objects and the stretch of time that an incident touched.
+//! This module finds the objects and the stretch of time that an incident touched. A report shows only those.
 
 use foldhash::HashSet;
 use itertools::Itertools;

@@ -1,4 +1,5 @@
-//! What the evidence shows to have failed, from when to when. Nothing here is inferred from a cause.
+//! This module finds what the evidence shows to have failed, and from when to when. Nothing here is inferred from a
+//! cause.
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;

@@ -1,4 +1,5 @@
-//! The facts of a postmortem, cut down to what the incident touched so that a large cluster gives a small report.
+//! This module gathers the facts of a postmortem. It keeps only what the incident touched, so that a large cluster
+//! gives a small report.
 
 mod access_logs;
 mod entries;

@@ -1,4 +1,4 @@
-//! Lists that are cut short.
+//! A report cuts long lists short. A shortlist remembers how many were cut, so that the report can say so.
 
 /// The first few of a list, and how many were left out.
 pub struct Shortlist<T> {

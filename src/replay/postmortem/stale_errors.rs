@@ -1,4 +1,4 @@
-//! Errors in a log that ended with an outage.
+//! This module marks the errors in a log as over when they ended with an outage.
 //!
 //! A log alone has to run on for minutes before its errors count as over. A capture that follows right on a recovery
 //! would therefore show them as going on, although the requests themselves show when it ended.

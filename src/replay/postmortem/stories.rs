@@ -1,4 +1,4 @@
-//! The root causes that a report tells of, each with its symptoms and what led up to it.
+//! This module chooses the root causes that a report tells of, each with its symptoms and what led up to it.
 
 use std::cmp::Reverse;
 

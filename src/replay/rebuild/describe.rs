@@ -1,4 +1,4 @@
-//! What a write changed, in words.
+//! This module says in words what a recorded write changed.
 
 use serde_json::Value;
 

@@ -1,4 +1,4 @@
-//! Logs are taken with few snapshots. One that shows a pod failing borrows that pod's logs from the nearest that has them.
+//! Few snapshots have logs. This module lends a failing pod its logs from the nearest snapshot that has them.
 
 use foldhash::HashMap;
 use itertools::Itertools;

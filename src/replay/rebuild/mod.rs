@@ -1,5 +1,5 @@
-//! Rebuilding the past. From recorded writes and the snapshots around them, this works out snapshots that nobody
-//! took, and puts them among the others, where rules, history and every view treat them alike.
+//! From recorded writes and the snapshots around them, this module works out snapshots that nobody took. It puts them
+//! among the others, so that rules, history and every view treat them alike.
 
 mod describe;
 mod logs;

@@ -1,5 +1,5 @@
-//! Choosing the times to rebuild. Controllers answer a change in a burst of writes, and only the state at its end
-//! lasts long enough to matter.
+//! This module chooses the times to rebuild. Controllers answer a change in a burst of writes, and only the state at
+//! its end lasts long enough to matter.
 
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};

@@ -1,4 +1,4 @@
-//! Putting writes in order, among themselves and among the snapshots.
+//! This module puts writes in order, among themselves and among the snapshots.
 
 use std::any::Any;
 

@@ -1,4 +1,5 @@
-//! Applying a logged patch, and listing what it sets. An audit log omits the patch's type, so its shape has to tell.
+//! This module applies a logged patch, and lists what it sets. An audit log omits the patch's type, so its shape has to
+//! tell.
 
 use itertools::Itertools;
 use serde_json::{Map, Value};

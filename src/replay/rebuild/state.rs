@@ -1,4 +1,4 @@
-//! The cluster at one moment between two snapshots.
+//! This module puts together the state of the cluster at one moment between two snapshots.
 
 use std::collections::BTreeSet;
 

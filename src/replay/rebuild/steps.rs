@@ -1,4 +1,4 @@
-//! One object's state after each of its writes, as far as their bodies tell.
+//! This module works out one object's state after each of its writes, as far as their bodies tell.
 
 use jiff::Timestamp;
 use serde_json::{Value, json};

@@ -1,4 +1,4 @@
-//! One object's writes between two snapshots, and which of its versions held at a time.
+//! This module follows one object's writes between two snapshots, to tell which of its versions held at a time.
 
 use std::sync::Arc;
 

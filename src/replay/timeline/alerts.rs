@@ -1,4 +1,4 @@
-//! When each alert began to fire, and when it was resolved.
+//! This module adds entries for when each alert began to fire, and when it was resolved.
 
 use itertools::Itertools;
 

@@ -1,4 +1,5 @@
-//! Recorded writes that are no change of their own: refusals, and what controllers wrote.
+//! This module adds entries for the recorded writes that are no change of their own: refusals, and what controllers
+//! wrote.
 
 use foldhash::{HashMap, HashSet};
 use jiff::{SignedDuration, Timestamp};

@@ -1,4 +1,4 @@
-//! The last transition of each condition of pods, nodes, workloads and Services.
+//! This module adds an entry for the last transition of each condition of pods, nodes, workloads and Services.
 
 use super::{Entry, Level, Sink, Source};
 use crate::model::*;

@@ -1,4 +1,4 @@
-//! Container terminations, and pods that were told to stop.
+//! This module adds entries for containers that ended, and for pods that were told to stop.
 
 use super::{Entry, Level, Sink, Source};
 use crate::model::*;

@@ -1,4 +1,4 @@
-//! Changes to settings and objects, and to each Service's ready endpoints.
+//! This module adds entries for changes to settings and objects, and to each Service's ready endpoints.
 
 use itertools::Itertools;
 

@@ -1,4 +1,4 @@
-//! One line of a timeline.
+//! An entry is one line of a timeline. Every source gives entries of this one form.
 
 use jiff::Timestamp;
 use schemars::JsonSchema;

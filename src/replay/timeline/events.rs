@@ -1,4 +1,4 @@
-//! Events of both APIs.
+//! This module adds entries for Kubernetes events, of both the core API and `events.k8s.io`.
 
 use foldhash::HashSet;
 use itertools::Itertools;

@@ -1,4 +1,4 @@
-//! The period, namespace and objects that the user asked for.
+//! This module tells whether an entry is in the period, the namespace and the objects that the user asked for.
 
 use std::str::FromStr;
 

@@ -1,4 +1,4 @@
-//! When each finding above info appeared and went.
+//! This module adds entries for when each finding above `info` appeared, and when it was over.
 
 use super::{Entry, Level, Sink, Source};
 use crate::model::*;

@@ -1,4 +1,4 @@
-//! Ordering entries, and folding repeats into one.
+//! This module puts the entries in order, and folds repeats into one.
 
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;

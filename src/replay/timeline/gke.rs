@@ -1,4 +1,4 @@
-//! GKE's operations, the stages of upgrades, and the calls in the audit log.
+//! This module adds entries for GKE's operations, the stages of its upgrades, and the calls in its audit log.
 
 use foldhash::HashSet;
 

@@ -1,4 +1,4 @@
-//! Key rotations, and the disks that were made around them.
+//! This module adds entries for key rotations, and for the disks that were made around them.
 
 use itertools::Itertools;
 

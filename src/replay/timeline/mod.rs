@@ -1,4 +1,5 @@
-//! What happened, in order. Each source has a mapper of its own, and all of them feed one sink.
+//! This module lists what happened, in order. Each source has a file that turns it into entries, and all of them hand
+//! those to one sink, so that filtering is written once.
 
 mod ages;
 mod alerts;

@@ -1,4 +1,5 @@
-//! Nodes joining, and cordons that were in place when a node was first seen. Later ones are differences.
+//! This module adds entries for nodes that joined, and for cordons that were in place when a node was first seen. A
+//! later cordon shows as a difference.
 
 use super::{Entry, Level, Sink, Source};
 use crate::model::*;

@@ -1,4 +1,5 @@
-//! Operations of the clouds as they started and ended, and the calls that CloudTrail recorded.
+//! This module adds entries for the start and the end of the clouds' operations, and for the calls that CloudTrail
+//! recorded.
 
 use foldhash::HashSet;
 use itertools::Itertools;

@@ -1,4 +1,4 @@
-//! Where each probe log starts and ends, and its outages. A log without times has no place here.
+//! This module adds entries for the start, the end and the outages of each probe log. A log without times gets none.
 
 use super::{Entry, Level, Sink, Source};
 use crate::facts::gke::sources;

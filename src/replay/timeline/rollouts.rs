@@ -1,4 +1,4 @@
-//! A Deployment's revisions, from the ReplicaSets that it keeps.
+//! This module adds an entry for each revision of a Deployment, from the ReplicaSets that it keeps.
 
 use super::calls::Requests;
 use super::{Entry, Level, Sink, Source};

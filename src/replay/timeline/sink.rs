@@ -1,4 +1,5 @@
-//! Where mappers put their entries. Only those that will be shown are worded and cited.
+//! The sink takes the entries of all sources and filters them. Only those that will be shown are worded and cited,
+//! since a large cluster has very many.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! Creations, and the writes that `managedFields` remembers.
+//! This module adds entries for the creation of objects, and for the writes that `managedFields` remembers.
 
 use foldhash::HashSet;
 use itertools::Itertools;

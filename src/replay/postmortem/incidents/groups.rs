@@ -1,4 +1,4 @@
-//! Which root causes, impacts and alerts are one incident.
+//! This module decides which root causes, impacts and alerts are one incident.
 //!
 //! Things belong together when they overlap in time and share an object, a change or a call. Failures that say
 //! nothing of their cause, such as a probe's, can be joined by time alone, and the group then records that.

@@ -1,4 +1,4 @@
-//! An incident, and the moments that make its course.
+//! This module defines an incident, and the moments that make its course.
 
 use super::span::Span;
 use crate::model::Subject;

@@ -1,4 +1,5 @@
-//! Incidents: what failed, the root causes behind it, and the moments from its trigger to its recovery.
+//! This module finds the incidents: what failed, the root causes behind it, and the moments from its trigger to its
+//! recovery.
 //!
 //! `groups` tells one incident from another, `moments` finds each one's course on the timeline, and `ties` knows what
 //! leans on what.

@@ -1,4 +1,5 @@
-//! The course of an incident. Each moment is an entry of the timeline, so it has one time wherever it is shown.
+//! This module finds the course of an incident. Each moment is an entry of the timeline, so it has one time wherever it
+//! is shown.
 
 use itertools::Itertools;
 

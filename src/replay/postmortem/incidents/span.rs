@@ -1,4 +1,4 @@
-//! From when to when something was wrong.
+//! A span says from when to when something was wrong. Either end may be unknown.
 
 use jiff::Timestamp;
 

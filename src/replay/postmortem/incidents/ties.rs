@@ -1,4 +1,5 @@
-//! What a probe's requests and a workload's calls pass through.
+//! This module finds the objects that a probe's requests and a workload's calls pass through, since a fault in one of
+//! them can explain a failure.
 
 use foldhash::HashSet;
 

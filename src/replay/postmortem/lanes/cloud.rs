@@ -1,4 +1,4 @@
-//! The lanes of GKE upgrades and of requests.
+//! This module makes the chart's lanes for GKE upgrades and for requests.
 
 use itertools::Itertools;
 use jiff::Timestamp;

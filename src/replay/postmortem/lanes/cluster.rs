@@ -1,4 +1,4 @@
-//! The lanes of nodes, workloads and Services.
+//! This module makes the chart's lanes for nodes, workloads and Services.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! One object's states, in order.
+//! A lane holds one object's states in order of time. This module builds one.
 
 use foldhash::HashMap;
 use itertools::Itertools;

@@ -1,4 +1,4 @@
-//! The state of each touched object over time, for the chart.
+//! This module works out the state of each touched object over time, for the report's chart.
 
 mod cloud;
 mod cluster;

@@ -1,4 +1,5 @@
-//! The histories that Argo CD and Flux keep in the status of their objects, each with its commit or chart.
+//! This module reads the histories that Argo CD and Flux keep in the status of their objects, each with its commit or
+//! chart.
 
 use itertools::Itertools;
 use jiff::Timestamp;

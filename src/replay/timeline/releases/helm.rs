@@ -1,5 +1,5 @@
-//! Helm's revisions: from `helm history`, and from the labels of the Secrets or ConfigMaps in which Helm keeps them.
-//! The contents of those records hold a release's values, and are never read.
+//! This module reads Helm's revisions from `helm history`, and from the labels of the Secrets or ConfigMaps in which
+//! Helm keeps them. The contents of those records hold a release's values, and are never read.
 
 use anstream::adapter::strip_str;
 use foldhash::HashMap;

@@ -1,4 +1,4 @@
-//! What Helm, Argo CD and Flux deployed, and when.
+//! This module adds entries for what Helm, Argo CD and Flux deployed.
 
 mod gitops;
 mod helm;

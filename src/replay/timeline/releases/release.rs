@@ -1,4 +1,4 @@
-//! One deployment, whichever tool made it.
+//! A release is one deployment, in the same form whichever tool made it.
 
 use jiff::Timestamp;
 
