@@ -8,7 +8,7 @@ use super::reread::Sources;
 use super::{Error, yaml};
 use crate::mask::Known;
 use crate::model::alert::Alert;
-use crate::model::{Container, EnvVar, Found, Meta, PodSpec, Resource, Snapshot, each_list};
+use crate::model::{Container, EnvVar, Found, Labels, Meta, PodSpec, Resource, Snapshot, each_list};
 
 /// How many objects one task reads. It is fixed, so that the result is the same at any thread count.
 const CHUNK_SIZE: usize = 2048;
@@ -39,7 +39,7 @@ pub fn remember(sources: Sources) -> Result<(), Error> {
 }
 
 fn of_snapshot(snapshot: &Snapshot) -> Vec<Gathered> {
-    let mut gathered = vec![of_records(snapshot)];
+    let mut gathered = vec![of_the_rest(snapshot)];
     each_list!(snapshot => |list| gathered.par_extend(list.par_chunks(CHUNK_SIZE).map(of_metadata)));
     gathered
         .par_extend(snapshot.pods.par_chunks(CHUNK_SIZE).map(|pods| of_specs(&mut pods.iter().map(|pod| &pod.spec))));
@@ -69,8 +69,11 @@ fn of_metadata<T: Resource>(objects: &[Found<T>]) -> Gathered {
     Gathered { names, ..Gathered::default() }
 }
 
-fn of_records(snapshot: &Snapshot) -> Gathered {
+fn of_the_rest(snapshot: &Snapshot) -> Gathered {
     let mut gathered = Gathered::default();
+    // A mistyped selector is no label of any object, and a finding has to show it.
+    let selectors = snapshot.services.iter().map(|service| &service.spec.selector);
+    selectors.flat_map(Labels::iter).for_each(|(_, value)| gathered.names.name(value));
     let manifests = snapshot.manifests.iter().filter(|manifest| manifest.kind == "Secret");
     manifests.for_each(|manifest| gathered.secrets.secret(&manifest.body));
     // `Checkout5xx` has the form of a password.

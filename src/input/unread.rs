@@ -23,13 +23,10 @@ pub fn mark_rest(dataset: &mut Dataset) {
         let records = snapshot.records.chunk_by(|a, b| a.origin.file == b.origin.file);
         let records = records.filter(|records| is_open(records[0].origin.file) && are_evidence(records));
         read.extend(records.map(|records| records[0].origin.file));
-        read.extend(
-            snapshot
-                .texts
-                .iter()
-                .filter(|text| is_open(text.file) && recognise::is_evidence(text))
-                .map(|text| text.file),
-        );
+        // A probe log can be long, so it is not parsed a second time.
+        let probed: foldhash::HashSet<_> = snapshot.cloud.probes.iter().map(|probe| probe.text.file).collect();
+        let texts = snapshot.texts.iter().filter(|text| is_open(text.file));
+        read.extend(texts.filter(|text| probed.contains(&text.file) || recognise::is_evidence(text)).map(|it| it.file));
     }
     for bundle in &dataset.bundles {
         let entries = bundle.manifest.entries.iter().zip(&bundle.files);

@@ -8,6 +8,7 @@ use std::io;
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use jiff::Timestamp;
+use rayon::prelude::*;
 
 use super::choice::Chosen;
 use super::cursor::{Query, dated};
@@ -66,15 +67,16 @@ impl Earlier {
     /// All that a baseline's logs hold, or all of it that the query's pattern matches.
     pub fn of_baseline(sources: Sources, logs: &[Chosen], query: &Query) -> io::Result<Self> {
         let (mut earlier, query) = (Self::default(), Query { since: None, until: None, ..query.clone() });
-        for (chosen, digests) in logs.iter().zip(digests(sources, logs, &query, None)?.0) {
-            earlier.add(workload(chosen, true), &digests.ever, query.is_masked, |_| true);
+        let digests = digests(sources, logs, &query, None)?.0;
+        let masked: Vec<_> = digests.par_iter().map(|it| MaskedPattern::all_in(&it.ever, &query, None)).collect();
+        for ((chosen, digests), masked) in logs.iter().zip(&digests).zip(masked) {
+            earlier.add(workload(chosen, true), &digests.ever, masked.iter());
         }
         Ok(earlier)
     }
 
-    fn add(&mut self, workload: Workload, digest: &Digest, is_masked: bool, is_early: impl Fn(&LogPattern) -> bool) {
-        let keys = digest.patterns.iter().filter(|it| is_early(it)).map(|it| key(&shown(&it.last, is_masked)));
-        self.printed.extend(keys.map(|key| (workload.clone(), key)));
+    fn add<'m>(&mut self, workload: Workload, digest: &Digest, printed: impl Iterator<Item = &'m MaskedPattern>) {
+        self.printed.extend(printed.map(|pattern| (workload.clone(), pattern.key)));
         // What a digest has dropped may have been there all along.
         self.heard.extend((!digest.is_pruned).then_some(workload));
     }
@@ -98,15 +100,22 @@ pub fn patterns(
     let (digests, undated) = digests(sources, logs, query, sieve)?;
     let now = sources.dataset.snapshots.last().and_then(|snapshot| snapshot.at);
     let changes = baseline.is_none().then(|| last_changes(sources, logs));
-    let earlier =
-        baseline.unwrap_or_else(|| before(changes.as_deref().unwrap_or_default(), logs, &digests, query, now));
+    let masked: Vec<_> = digests.par_iter().map(|it| MaskedPattern::all_in(it.in_period(), query, now)).collect();
+    let earlier = baseline.unwrap_or_else(|| {
+        let changes = changes.as_deref().unwrap_or_default();
+        match query.has_period() {
+            false => before(changes, logs, &digests, &masked, now),
+            true => {
+                let ever: Vec<_> = digests.par_iter().map(|it| MaskedPattern::all_in(&it.ever, query, now)).collect();
+                before(changes, logs, &digests, &ever, now)
+            }
+        }
+    });
 
     let mut kinds = HashMap::<u64, LineKind>::default();
-    for (chosen, digests) in logs.iter().zip(&digests) {
-        for pattern in &digests.in_period().patterns {
-            let text = shown(&pattern.last, query.is_masked);
-            let (first, last) = (time_of(&pattern.first, now), time_of(&pattern.last, now));
-            let kind = kinds.entry(key(&text)).or_insert_with(|| LineKind::at(first));
+    for ((chosen, digests), masked) in logs.iter().zip(&digests).zip(masked) {
+        for (pattern, MaskedPattern { text, key, first, last }) in digests.in_period().patterns.iter().zip(masked) {
+            let kind = kinds.entry(key).or_insert_with(|| LineKind::at(first));
             if kind.count == 0 || last > kind.last {
                 (kind.message, kind.level) = statement(text, pattern, now);
             }
@@ -142,6 +151,24 @@ impl LineKind {
     }
 }
 
+/// A pattern of one log, as it may be shown. Masking is most of the work, so it is done once and on all cores.
+struct MaskedPattern {
+    text: String,
+    key: u64,
+    first: Option<Timestamp>,
+    last: Option<Timestamp>,
+}
+
+impl MaskedPattern {
+    fn all_in(digest: &Digest, query: &Query, now: Option<Timestamp>) -> Vec<Self> {
+        let mask = |pattern: &LogPattern| {
+            let text = shown(&pattern.last, query.is_masked);
+            Self { key: key(&text), text, first: time_of(&pattern.first, now), last: time_of(&pattern.last, now) }
+        };
+        digest.patterns.iter().map(mask).collect()
+    }
+}
+
 /// One log's wanted lines. What is new is judged by all times, whatever period is shown.
 struct Digests<'a> {
     ever: Cow<'a, Digest>,
@@ -166,7 +193,8 @@ fn digests<'a>(
         let mut known = mask::Known::default();
         logs.iter().flat_map(|it| it.log.earlier()).for_each(|it| known.text(it.last.text()));
         known.remember();
-        return Ok((logs.iter().map(|it| Digests { ever: Cow::Borrowed(it.log.digest()), period: None }).collect(), 0));
+        let digests = logs.par_iter().map(|it| Digests { ever: Cow::Borrowed(it.log.digest()), period: None });
+        return Ok((digests.collect(), 0));
     }
     let mut digesters = logs.iter().map(|_| [Digester::new(1), Digester::new(1)]).collect_vec();
     let (ever, mut undated) = (Query { since: None, until: None, before: 0, after: 0, ..query.clone() }, 0);
@@ -201,16 +229,17 @@ fn before(
     changes: &[LastChange],
     logs: &[Chosen],
     digests: &[Digests],
-    query: &Query,
+    masked: &[Vec<MaskedPattern>],
     now: Option<Timestamp>,
 ) -> Earlier {
     let times: HashMap<_, _> = changes.iter().map(|edit| (edit.subject.namespace(), edit.time)).collect();
     let mut earlier = Earlier::default();
-    for (chosen, digests) in logs.iter().zip(digests) {
+    for ((chosen, digests), masked) in logs.iter().zip(digests).zip(masked) {
         let Some(&change) = times.get(chosen.log.source.namespace.as_str()) else { continue };
-        let is_early = |pattern: &LogPattern| time_of(&pattern.first, now).is_some_and(|time| time < change);
-        if chosen.log.digest().patterns.iter().chain(&digests.ever.patterns).any(is_early) {
-            earlier.add(workload(chosen, false), &digests.ever, query.is_masked, is_early);
+        let is_early = |first: Option<Timestamp>| first.is_some_and(|time| time < change);
+        let mut patterns = chosen.log.digest().patterns.iter().chain(&digests.ever.patterns);
+        if patterns.any(|pattern| is_early(time_of(&pattern.first, now))) {
+            earlier.add(workload(chosen, false), &digests.ever, masked.iter().filter(|it| is_early(it.first)));
         }
     }
     earlier

@@ -317,3 +317,11 @@ fn a_time_may_have_any_offset_but_not_none() {
     assert!(folder.error(&["analyze", ".", "--at", "2026-09-04 20:59 +09:00"]).contains("nothing was known yet"));
     assert!(folder.error(&["analyze", ".", "--at", "2026-09-04 12:00"]).contains("has no time zone"));
 }
+
+#[test]
+fn a_mistyped_selector_is_shown_though_it_looks_like_a_token() {
+    let objects = [pod("shop", "checkout3fe5cb2a47"), service("shop", "checkout", "chekout3fe5cb2a47")];
+    let analysis = analyze_file("dump.yaml", yaml(&list(&objects)));
+    let summary = analysis.0["findings"][0]["summary"].as_str().unwrap();
+    assert!(summary.contains("app=chekout3fe5cb2a47"), "{summary}");
+}
