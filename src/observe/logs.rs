@@ -110,7 +110,7 @@ fn read<'a>(facts: &Facts, log: usize, writer: &LogWriter<'a>, text: &Text, dige
         let Statement { line, cause, has_trace } = Statement::of(&pattern.last, text, facts.at);
         let first = match pattern.count {
             1 => line.time,
-            _ => LogLine::parse(pattern.first.first_line(), line.evidence.clone(), facts.at).time,
+            _ => LogLine::time_in(pattern.first.first_line(), facts.at),
         };
         let logged = Logged {
             log,

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Pattern;
 use crate::model::log::{LogRecord, is_frame, unstamped};
-use crate::model::{Evidence, Text};
+use crate::model::{Evidence, Origin, Text};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
@@ -38,6 +38,12 @@ impl LogLine {
         let is_indented = text.starts_with(char::is_whitespace) && !message.starts_with("--->");
         let level = stated.or_else(|| suggested_level(&message).filter(|_| !is_indented));
         Self { message, level, is_level_stated: stated.is_some(), time: stamp.and_then(time_of).or(time), evidence }
+    }
+
+    /// The time alone. The kubelet's, which most lines start with, saves parsing the rest.
+    pub fn time_in(raw: &str, now: Option<Timestamp>) -> Option<Timestamp> {
+        let parsed = || Self::parse(raw, Evidence::field(Origin::default(), String::new()), now).time;
+        unstamped(raw).0.and_then(time_of).or_else(parsed)
     }
 }
 
@@ -112,21 +118,24 @@ const LEVEL_KEYS: [&str; 9] = ["level", "severity", "lvl", "log.level", "levelna
 const TIME_KEYS: [&str; 6] = ["time", "ts", "timestamp", "@timestamp", "@t", "t"];
 
 fn json(text: &str) -> Option<LineFields> {
-    let fields: Value = serde_json::from_str(text.strip_suffix('}').map(|_| text)?).ok()?;
+    let fields: serde_json::Map<String, Value> = serde_json::from_str(text.strip_suffix('}').map(|_| text)?).ok()?;
+    // A line has few fields, and comparing them all is quicker than hashing each wanted key.
+    let field = |key: &str| fields.iter().find(|(name, _)| *name == key).map_or(&Value::Null, |(_, value)| value);
     // MongoDB keeps the error under `attr`.
+    let attributes = field("attr");
     let string = |key: &&str| {
-        let value = Some(&fields[key]).filter(|value| !value.is_null()).unwrap_or(&fields["attr"][key]);
+        let value = Some(field(key)).filter(|value| !value.is_null()).unwrap_or(&attributes[key]);
         value.as_str().or(value["message"].as_str()).or(value["errmsg"].as_str()).filter(|text| !text.is_empty())
     };
     let message = MESSAGE_KEYS.iter().filter_map(string).dedup().join(": ");
-    let level = LEVEL_KEYS.iter().find_map(|key| match &fields[key] {
+    let level = LEVEL_KEYS.iter().find_map(|key| match field(key) {
         // pino and bunyan
         Value::Number(number) => level_of(
             ["warn", "error", "fatal"].get((number.as_u64()? / 10).wrapping_sub(4) as usize).unwrap_or(&"info"),
         ),
         other => level_of(other.as_str()?),
     });
-    let time = TIME_KEYS.iter().find_map(|key| match &fields[key] {
+    let time = TIME_KEYS.iter().find_map(|key| match field(key) {
         Value::Number(number) => {
             let number = number.as_f64().filter(|number| *number > 1e9)?;
             Timestamp::from_second(if number > 1e11 { number / 1000.0 } else { number } as i64).ok()
