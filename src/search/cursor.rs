@@ -8,7 +8,6 @@ use jiff::Timestamp;
 use super::grep::Grep;
 use crate::facts::logs::LogLine;
 use crate::mask;
-use crate::model::Evidence;
 use crate::model::log::unstamped;
 
 /// Stands where lines were left out. It is a colour code, of which the text has been stripped.
@@ -145,6 +144,6 @@ pub(super) fn dated(raw: &str, now: Option<Timestamp>) -> (Option<Timestamp>, &s
         Some(time) => (Some(time), text),
         // Every form of time has a colon in it or before it.
         None if !raw.contains(':') => (None, raw),
-        None => (LogLine::parse(raw, Evidence::field(Default::default(), String::new()), now).time, raw),
+        None => (LogLine::time_in(raw, now), raw),
     }
 }

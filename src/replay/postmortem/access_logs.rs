@@ -111,7 +111,7 @@ impl AccessLog<'_> {
     fn requests(&self) -> impl Iterator<Item = (&Subject, Sample)> {
         self.text.lines().filter_map(|(number, line)| {
             let (server, status) = self.answers.get(&log::key_of(line)).filter(|_| !floor::is_health_check(line))?;
-            let time = LogLine::parse(line, self.text.cite(number, ""), self.at).time?;
+            let time = LogLine::time_in(line, self.at)?;
             let start = line.as_ptr() as usize - self.text.body.as_ptr() as usize;
             let sample = Sample::new(*status, number, start..start + line.len());
             Some((server, Sample { time: Some(time), failed: *status >= 500, ..sample }))

@@ -37,7 +37,7 @@ pub fn close(findings: &mut [Finding], impacts: &[Impact], now: Option<Timestamp
 fn last_logged(finding: &Finding, now: Option<Timestamp>) -> Option<Timestamp> {
     finding.evidence.first().filter(|cited| cited.field.is_empty() && !finding.is_of_cloud())?;
     let lines = finding.evidence.iter().filter(|cited| cited.field.is_empty());
-    lines.filter_map(|cited| LogLine::parse(&cited.quote, cited.clone(), now).time).max()
+    lines.filter_map(|cited| LogLine::time_in(&cited.quote, now)).max()
 }
 
 /// A finding of a single snapshot gets its first episode.
