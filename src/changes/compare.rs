@@ -145,7 +145,9 @@ impl Comparer {
         let is_list_of_maps =
             |side: &Side| side.raw.is_null() || side.raw.is_array() && items(side.raw).iter().all(Value::is_object);
         if is_map(&old) && is_map(&new) && !self.is_one_setting(outline, [&old, &new]) {
-            for key in [old.raw, new.raw].into_iter().filter_map(Value::as_object).flat_map(|map| map.keys()).unique() {
+            let keys = [old.raw, new.raw].into_iter().filter_map(Value::as_object).flat_map(|map| map.keys());
+            // Nearly all fields are equal, and need no paths.
+            for key in keys.filter(|key| old.raw[key.as_str()] != new.raw[key.as_str()]).unique() {
                 let owners = narrow(owners, |set| set.get(format!("f:{key}")));
                 self.walk(old.key(key), new.key(key), &join(path, key), &format!("{outline}.{key}"), &owners);
             }
