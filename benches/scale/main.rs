@@ -1,10 +1,11 @@
 //! Time and memory on generated clusters, as a ratio to `zstd -t` of the same file.
 //!
 //! `cargo bench --no-default-features -- [PART...]`, of `size`, `json`, `largest`, `threads`, `growth`, `transcript`,
-//! `logs`, `grep`, `series`, `start`, `each`, `redact`, and `outages` or the names of some. It needs the `zstd`
+//! `logs`, `grep`, `series`, `start`, `each`, `commands`, `redact`, and `outages` or the names of some. It needs the `zstd`
 //! program, and `grep` needs `rg`.
 //! `INQUEST_BENCH_BINARY` measures another build.
 
+mod commands;
 mod each;
 mod generate;
 mod objects;
@@ -330,6 +331,9 @@ fn main() -> anyhow::Result<()> {
     }
     if wants("logs") {
         logs(folder.path())?;
+    }
+    if wants("commands") {
+        commands::measure_all(folder.path())?;
     }
     if wants("each") {
         each::measure_all(folder.path())?;

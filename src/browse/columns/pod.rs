@@ -1,4 +1,4 @@
-//! A pod's columns. READY, STATUS and RESTARTS follow the API server's own summary.
+//! These are a pod's columns. READY, STATUS and RESTARTS follow the API server's own summary.
 
 use super::row::{Cells, between, or_none};
 use crate::mask::pattern;

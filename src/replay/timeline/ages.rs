@@ -1,4 +1,5 @@
-//! Times that a paste gives only as ages, such as `5m`.
+//! A paste gives many times only as ages, such as `5m`. This module widens their entries to the range that such an age
+//! stands for.
 
 use super::Entry;
 use crate::model::{Snapshot, When, clock};
