@@ -15,6 +15,7 @@ use super::kind::KindName;
 use super::value::{Notes, Owner};
 use super::world::{Object, WholeObject, World};
 use crate::mask;
+use crate::model::log::without_kubelet_time;
 use crate::model::{Log, Origin, equal_range};
 
 pub type Bodies = foldhash::HashMap<Origin, WholeObject>;
@@ -52,7 +53,8 @@ impl<'a> Bindings<'a, '_> {
         }
         // Without a log, no conclusion follows from the lines that it lacks.
         if expression.reads_logs && !self.logs.is_empty() {
-            let lines = self.logs.iter().flat_map(|log| log.tail.body.lines()).map(|line| match self.is_masked {
+            let lines = self.logs.iter().flat_map(|log| log.tail.body.lines()).map(without_kubelet_time);
+            let lines = lines.map(|line| match self.is_masked {
                 true => Box::new(CelString::from(mask::text(line).into_owned())) as Box<dyn Val + 'a>,
                 false => Box::new(CelString::from(line)),
             });

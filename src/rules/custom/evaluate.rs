@@ -20,6 +20,7 @@ use super::world::{Object, WholeObject, World};
 use crate::input::yaml::refill::{Trees, Wanted};
 use crate::input::{Error, reread::Sources};
 use crate::mask;
+use crate::model::log::without_kubelet_time;
 use crate::model::{Evidence, Finding, Gap, Log, Origin, Subject};
 use crate::rules::Verdict;
 use crate::wording::words::{count, thousands};
@@ -257,7 +258,8 @@ struct MatchedLine {
 impl MatchedLine {
     fn last_in(logs: &[&Log], pattern: &Regex) -> Option<Self> {
         logs.iter().find_map(|log| {
-            let (number, line) = log.lines().filter(|(_, line)| pattern.is_match(line)).last()?;
+            let lines = log.lines().map(|(number, line)| (number, without_kubelet_time(line)));
+            let (number, line) = lines.filter(|(_, line)| pattern.is_match(line)).last()?;
             let text = mask::text(line).into_owned();
             let found = pattern.captures(&text);
             let named = |name: &str| Some((name.into(), found.as_ref()?.name(name)?.as_str().into()));

@@ -204,6 +204,17 @@ fn a_line_of_a_log_is_cited_and_the_workloads_failure_becomes_a_symptom() {
 }
 
 #[test]
+fn a_rule_sees_a_line_as_the_container_wrote_it() {
+    let pod = "{metadata: {labels: {app: web}, ownerReferences: [{kind: Deployment, name: web, controller: true}]},
+        spec: {containers: [{name: app}]}}";
+    let log = "2026-09-04T11:59:00.000000000Z ERROR no licence\n";
+    let written = shop().with("Pod", "shop/web-1", pod).file("logs/shop/web-1/app.log", log).load();
+    let findings = analyze(&written, "  kind: Pod\n  log: ^ERROR\n  summary: 'says {{ line }}'").findings;
+    assert!(findings.iter().any(|it| it.summary == "Pod shop/web-1 says ERROR no licence"));
+    assert_decides(&written, true, &["logs[0] == 'ERROR no licence'"]);
+}
+
+#[test]
 fn a_bad_rule_is_an_error_with_its_line() {
     for (fields, error) in [
         (on_deployments("object.spec.replicas <", ""), "4: `when`: this is not valid CEL"),
