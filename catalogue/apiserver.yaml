@@ -6,13 +6,12 @@ rules:
   severity: critical
   summary: A certificate of the control plane has expired, or a clock is wrong
   why: kubeadm's certificates last one year and are renewed only by an upgrade or by hand. If the message says that the current time is before the date, the clock is wrong instead.
-  fix: On each control-plane node run kubeadm certs renew all, restart the API server, controller manager, scheduler and etcd, and copy /etc/kubernetes/admin.conf to ~/.kube/config again
   verify: kubectl get --raw=/readyz
   causes:
   - cause: The certificates are over a year old
     seen: 'current time \S+ is after'
     check: sudo kubeadm certs check-expiration
-    fix: Run kubeadm certs renew all and restart the control plane's static pods. On k3s or RKE2 restart the service, and on MicroK8s use microk8s refresh-certs
+    fix: On each control-plane node run kubeadm certs renew all, restart the API server, controller manager, scheduler and etcd, and copy /etc/kubernetes/admin.conf to ~/.kube/config again. On k3s or RKE2 restart the service, and on MicroK8s use microk8s refresh-certs
   - cause: A clock is behind
     seen: 'current time \S+ is before'
     check: timedatectl status
@@ -317,6 +316,18 @@ rules:
   - 'panic: unable to load in-cluster configuration, KUBERNETES_SERVICE_HOST and KUBERNETES_SERVICE_PORT must be defined'
   quiet:
   - 'Neither --kubeconfig nor --master was specified.  Using the inClusterConfig.  This might not work.'
+
+- code: apiserver.apiservice-no-pod
+  match: '(?P<api>v\d\w*\.[a-z0-9.-]+)\s+(?P<backend>[a-z0-9-]+/[a-z0-9-]+)\s+False \((?:MissingEndpoints|EndpointsNotFound|ServiceNotFound)\)'
+  reason: api-unavailable
+  summary: The API {{ captures.api }} is down, because no ready pod is behind Service {{ captures.backend }}
+  why: The API server passes this API on to that Service. While it is down, a deleted namespace stays Terminating, and Helm and kubectl cannot list all APIs.
+  fix: Find out why the pods of Service {{ captures.backend }} are not ready, and repair them. Only if the add-on was removed for good, delete the APIService
+  command: kubectl describe apiservice {{ captures.api }}
+  verify: kubectl wait apiservices --all --for=condition=Available --timeout=3m
+  source: kubernetes/kubernetes staging/src/k8s.io/kube-aggregator/pkg/controllers/status
+  fires: ['v1beta1.metrics.k8s.io    kube-system/metrics-server   False (MissingEndpoints)   212d']
+  quiet: ['v1beta1.metrics.k8s.io    kube-system/metrics-server   True   212d']
 
 - code: apiserver.aggregated-api-down
   match: '(?:unable to retrieve the complete list of server APIs: |couldn''t get resource list for )(?P<api>[\w.-]+/v\w+): (?:the server is currently unable to handle the request|stale GroupVersion discovery|Got empty response)'

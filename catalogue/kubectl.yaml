@@ -644,7 +644,13 @@ rules:
   reason: api-unavailable
   summary: The cluster has no working metrics API
   why: kubectl top needs metrics-server, which kubeadm, kind, Docker Desktop and older EKS clusters do not include.
-  fix: 'Install metrics-server. If it is there and not ready, read its log: it usually cannot verify the kubelets'' certificates, or reach port 10250'
+  causes:
+  - cause: metrics-server is not installed.
+    check: kubectl get apiservice v1beta1.metrics.k8s.io
+    fix: Install metrics-server
+  - cause: metrics-server is installed, and not ready.
+    seen: 'MissingEndpoints|FailedDiscoveryCheck'
+    fix: 'Read its log: it usually cannot verify the kubelets'' certificates, or reach port 10250'
   verify: kubectl top nodes
   source: kubernetes/kubernetes staging/src/k8s.io/kubectl/pkg/cmd/top/top_node.go (v1.20)
   fires:

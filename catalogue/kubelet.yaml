@@ -829,6 +829,17 @@ rules:
   quiet:
   - 'FLAG: --image-credential-provider-bin-dir="/etc/eks/image-credential-provider"'
 
+- code: kubelet.evicted-for-shortage
+  match: 'Message: +The node was low on resource: (?P<resource>ephemeral-storage|memory|inodes|pids)'
+  reason: node-pressure
+  summary: A pod was evicted, because its node was low on {{ captures.resource }}
+  why: The kubelet first evicts the pods that use more than they request. The message names the containers that did, and how much they used.
+  fix: Find why those containers use so much. For memory and ephemeral-storage, give them a request and a limit that fit their use. Logs, emptyDir volumes and files written in the container all count as ephemeral-storage
+  verify: found=$(kubectl get events -A --field-selector reason=Evicted -o name) && test -z "$found"
+  source: kubernetes/kubernetes pkg/kubelet/eviction/helpers.go
+  fires: ['Message:  The node was low on resource: ephemeral-storage. Container web was using 14328116Ki, request is 0, has larger consumption of ephemeral-storage.']
+  quiet: ['Warning  Evicted  5m  kubelet  The node was low on resource: memory.']
+
 - code: kubelet.must-evict
   match: '[Ee]viction manager: must evict pod\(s\) to reclaim'
   subject: node

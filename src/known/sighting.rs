@@ -87,7 +87,9 @@ fn is_telling(entry: &Entry, observation: &Observation, is_pasted: bool, later: 
     // The rules have read the general messages everywhere but in the output of commands. A ticket gives them too
     // little to compute from, so there the usual causes are worth adding.
     if entry.sign.is_some() {
-        return is_command_output(observation) || is_pasted && !entry.causes.is_empty();
+        // Those causes are about a client and its server. The kubelet's probe has no Service, name or policy on its way.
+        let is_probe = crate::mask::pattern!("(?:Liveness|Readiness|Startup) probe failed").is_match(&observation.text);
+        return !is_probe && (is_command_output(observation) || is_pasted && !entry.causes.is_empty());
     }
     let Some(logged) = observation.logged.filter(|_| observation.course == Course::EndedRun) else { return true };
     let mut rest = later.iter().take_while(|it| it.logged.is_some_and(|it| it.log == logged.log));

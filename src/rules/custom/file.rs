@@ -157,7 +157,8 @@ pub fn as_rule(condition: &SubjectCondition) -> Result<Rule, Flaw> {
 }
 
 fn rule(fields: Fields, place: String) -> Result<Rule, Flaw> {
-    fields.only("a rule", &FIELDS)?;
+    let hint = if fields.0.contains_key("kind") { "" } else { ". A rule about a message needs `match`, and no `kind`" };
+    fields.only("a rule", &FIELDS).map_err(|flaw| Flaw { reason: flaw.reason + hint, ..flaw })?;
     let (id, kind, summary) = (own_code(fields)?, fields.required("kind")?, fields.required("summary")?);
     if !pattern!(r"^[A-Za-z][A-Za-z0-9_-]*(?:\.[A-Za-z0-9-]+)*$").is_match(&kind) {
         return Err(Flaw::new("kind", "write one kind in ASCII, such as Deployment or certificates.cert-manager.io"));

@@ -13,6 +13,9 @@ use crate::observe::graph::Graph;
 /// What keeps a workload or a Service from answering.
 pub const FAILURES: &[Effect] =
     &[Effect::Blocks, Effect::PodsMissing, Effect::CallsFail, Effect::PodsFail, Effect::NoEndpoints, Effect::Unwell];
+/// The codes of pods that have never started, and so have answered no request.
+const NEVER_STARTED: &[&str] =
+    &["pod.image-pull", "pod.missing-config", "pod.unschedulable", "pod.volume-pending", "pod.stuck-starting"];
 /// Two messages that share this many words in a row tell of one error.
 const SHARED_WORDS: usize = 4;
 
@@ -37,7 +40,7 @@ pub fn add<'a>(facts: &Facts<'a>, graph: &Graph<'_, 'a>, findings: &mut Vec<Find
     let own = findings.split_off(first_own);
     findings.extend(own.into_iter().zip(links).map(|(finding, links)| {
         finding
-            .because_of(links.own, FAILURES)
+            .because_of(links.own, if links.blames_calls { &[Effect::CallsFail] } else { FAILURES })
             .perhaps_because_of(links.callees, FAILURES)
             .perhaps_because_of(
                 links.objects,
@@ -52,6 +55,8 @@ pub fn add<'a>(facts: &Facts<'a>, graph: &Graph<'_, 'a>, findings: &mut Vec<Find
 struct Links {
     /// The server of failed requests, and its Services.
     own: Vec<Subject>,
+    /// Whether the server's failing calls explain its failed requests, and its pods that cannot start do not.
+    blames_calls: bool,
     /// The nearest of what it calls that fails too.
     callees: Vec<Subject>,
     /// The objects that a controller complains of.
@@ -75,6 +80,10 @@ impl Links {
         let is_of_requests = finding.code == requests::CODE.id;
         if is_of_requests {
             links.own = [subject.clone()].into_iter().chain(graph.services(subject)).collect();
+            let others = of(subject).iter().filter(|it| it.id != finding.id);
+            let (calls, rest): (Vec<&Finding>, Vec<&Finding>) = others.partition(|it| it.effect == Effect::CallsFail);
+            links.blames_calls =
+                !calls.is_empty() && !rest.is_empty() && rest.iter().all(|it| NEVER_STARTED.contains(&it.code));
         } else if finding.code == states::POD.id {
             return links;
         }

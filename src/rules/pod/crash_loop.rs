@@ -61,7 +61,7 @@ fn explain(affected: &Affected) -> Option<Finding> {
                  has no log",
         ),
         (None, None) if message.is_none() => read_log("Read why it ends; the input has no log of that run".into()),
-        _ => read_log(logs::NOT_KNOWN.into()),
+        _ => read_log(logs::advice(logs::excerpt(facts, pod, name, true).error.as_deref())),
     };
     let is_sigkill = container.exit().is_some_and(|exit| exit.exit_code == 137);
     let mut finding = affected

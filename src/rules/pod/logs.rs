@@ -9,7 +9,7 @@ use crate::wording::shell::{kubectl, sh};
 use crate::wording::words::brief;
 
 /// The advice for an error that neither a rule nor the catalogue knows.
-pub const NOT_KNOWN: &str = "This error is not a known one. Read the lines before it, and compare the image, settings and \
+const NOT_KNOWN: &str = "This error is not a known one. Read the lines before it, and compare the image, settings and \
                              mounted files with those of the last run that worked";
 
 #[derive(Default)]
@@ -31,6 +31,11 @@ pub fn excerpt(cluster: &Cluster, pod: &Found<Pod>, name: &str, of_crash: bool) 
         // A program that ends without a word of failure still says why in its last line.
         error: decisive.as_ref().or(last.first().filter(|_| of_crash)).map(|line| brief(&line.message)),
     }
+}
+
+/// What to do about a logged error that no rule has explained. The catalogue may know it all the same.
+pub fn advice(error: Option<&str>) -> String {
+    error.and_then(logs::classify).map_or(NOT_KNOWN.into(), |known| format!("{}. To read more", known.advice))
 }
 
 pub fn command(pod: &Found<Pod>, container: &str, previous: bool) -> String {

@@ -87,7 +87,7 @@ fn explain(affected: &Affected) -> Option<Finding> {
                 "fails".into()
             };
             let text = match logs::excerpt(facts, container.pod, &container.status.name, false).error {
-                Some(_) => logs::NOT_KNOWN.into(),
+                Some(error) => logs::advice(Some(&error)),
                 None => format!("Read why {name} is not ready; a dependency that it checks may be down"),
             };
             (outcome, read_log(text))
