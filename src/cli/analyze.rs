@@ -1,4 +1,4 @@
-//! `inquest analyze`
+//! `inquest analyze` runs every rule on the inputs, and prints the root causes that its options keep.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -14,11 +14,12 @@ use crate::model::Cluster;
 use crate::render;
 use crate::replay::Analysis;
 
-/// Rank root causes, with their symptoms folded under them
+/// Find the root causes in a bundle or in pasted kubectl output, each with its proof and a fix
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   inquest analyze bundle.tar.zst
+  inquest analyze ticket.txt
   inquest analyze bundle.tar.zst -n shop --format json
   inquest analyze today.tar.zst --baseline yesterday.tar.zst --fail-on warning
   inquest analyze --each customers/
@@ -41,16 +42,16 @@ pub struct Args {
     #[command(flatten)]
     judging: JudgingArgs,
     #[command(flatten)]
-    view: View,
+    printing: PrintArgs,
 }
 
 /// How an analysis is printed.
 #[derive(clap::Args)]
-pub struct View {
+pub struct PrintArgs {
     /// The output format
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// List every symptom, citation and gap
+    /// List every symptom, all the proof, and all that could not be checked
     #[arg(short, long)]
     verbose: bool,
 }
@@ -61,7 +62,7 @@ impl Args {
             return self.run_each();
         }
         let (loaded, analysis, status) = self.analyze(&self.input.paths)?;
-        self.view.print(&loaded, analysis)?;
+        self.printing.print(&loaded, analysis)?;
         Ok(status)
     }
 
@@ -87,7 +88,7 @@ impl Args {
     }
 
     fn run_each(&self) -> anyhow::Result<ExitCode> {
-        let View { format, verbose } = self.view;
+        let PrintArgs { format, verbose } = self.printing;
         if let Some(threads) = each::worker::threads() {
             return each::worker::serve(threads, format == Format::Json, |path| self.analyze_one_of_many(path));
         }
@@ -99,7 +100,7 @@ impl Args {
 
     fn analyze_one_of_many(&self, path: &Path) -> anyhow::Result<Analysed> {
         let (loaded, mut analysis, status) = self.analyze(&[path.into()])?;
-        if self.view.format == Format::Json {
+        if self.printing.format == Format::Json {
             loaded.quote(analysis.evidence_mut())?;
         }
         // A baseline stays in memory too, and is not counted.
@@ -108,7 +109,7 @@ impl Args {
     }
 }
 
-impl View {
+impl PrintArgs {
     pub fn print(&self, loaded: &Loaded, mut analysis: Analysis) -> anyhow::Result<()> {
         loaded.quote(analysis.evidence_mut())?;
         match self.format {

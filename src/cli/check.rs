@@ -1,4 +1,4 @@
-//! `inquest check`
+//! `inquest check` judges manifests before they are applied, alone or on top of a cluster.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;

@@ -1,4 +1,4 @@
-//! `inquest completions`
+//! `inquest completions` prints a shell's completion script, which is made from the definitions of the commands.
 
 use std::process::ExitCode;
 

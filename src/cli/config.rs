@@ -1,4 +1,4 @@
-//! `inquest.toml` and `--rules`: a team's own rules, and the findings that it has decided to live with.
+//! This module reads `inquest.toml` and `--rules`, which hold a team's own rules and the findings that it ignores.
 
 use std::ffi::OsString;
 use std::io;

@@ -1,9 +1,9 @@
-//! `inquest demo`
+//! `inquest demo` analyses a bundle that is built into the program, so that it can be tried without a cluster.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::analyze::View;
+use super::analyze::PrintArgs;
 use super::files::ForceArgs;
 use super::input_args::ChoiceArgs;
 use super::loaded::Loaded;
@@ -20,12 +20,12 @@ Examples:
   inquest demo -o shop.tar.zst")]
 pub struct Args {
     /// Also save the sample, to try the other commands on it
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", value_parser = output::file_name())]
     output: Option<PathBuf>,
     #[command(flatten)]
     force: ForceArgs,
     #[command(flatten)]
-    view: View,
+    printing: PrintArgs,
 }
 
 impl Args {
@@ -35,7 +35,7 @@ impl Args {
         }
         let loaded = Loaded::from_inputs(vec![Input::from_bytes("shop.tar.zst", SAMPLE)?], Options::default())?
             .choose(&ChoiceArgs::default())?;
-        self.view.print(&loaded, loaded.analyze(Default::default())?)?;
+        self.printing.print(&loaded, loaded.analyze(Default::default())?)?;
         if self.output.is_none() {
             output::note("To try the other commands on this sample, save it: inquest demo -o shop.tar.zst");
         }

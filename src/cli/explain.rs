@@ -1,4 +1,4 @@
-//! `inquest explain`
+//! `inquest explain` looks up a code, a reason or an error message in the manual and the catalogue.
 
 use std::process::ExitCode;
 
@@ -21,10 +21,12 @@ Examples:
   inquest explain liveness-port
   inquest explain lb
   inquest explain kubelet
-  inquest explain 'x509: certificate signed by unknown authority'")]
+  inquest explain CrashLoopBackOff
+  inquest explain 'x509: certificate signed by unknown authority'
+  inquest explain 'licence L-17 has expired' --rules my-rules.yaml    # test a rule of your own")]
 pub struct Args {
     /// A code, a reason, a family such as `service`, a component such as `kubelet`, an error message, or words to search for
-    code: Option<String>,
+    code: Vec<String>,
     /// The output format
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -50,7 +52,8 @@ struct Selection {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let (rules, asked) = (self.config.rules()?, self.code.as_deref());
+        let (rules, words) = (self.config.rules()?, self.code.join(" "));
+        let asked = (!self.code.is_empty()).then_some(words.as_str());
         let Selection { codes, entries, reasons } = match asked {
             Some(asked) => search(rules, asked)?,
             // People get the components in place of their many entries.
@@ -85,6 +88,13 @@ impl Args {
     }
 }
 
+/// Whether a code's manual entry has all of these words, as that of `pod.crash-loop` has `CrashLoopBackOff`.
+fn mentions(code: &Code, words: &str) -> bool {
+    let text = [code.title, code.fires, code.quiet].join(" ").to_lowercase();
+    let own = text.split(|it: char| !it.is_alphanumeric()).collect_vec();
+    words.to_lowercase().split_whitespace().all(|word| own.contains(&word))
+}
+
 /// Takes the text for a name first, then for a message, and then for words that an entry may have.
 fn search(rules: Pack, asked: &str) -> anyhow::Result<Selection> {
     let is_name = !asked.trim().contains(char::is_whitespace);
@@ -109,9 +119,12 @@ fn search(rules: Pack, asked: &str) -> anyhow::Result<Selection> {
         Some(entry) => vec![entry],
         // Each of these needs more than the message, so any of them may be meant.
         None if !hits.is_empty() => hits.iter().map(|hit| hit.entry).collect(),
-        None => rules.catalogue().mentioning(asked).collect(),
+        None => {
+            found.codes = rules.rule_codes().filter(|code| mentions(code, asked)).collect();
+            rules.catalogue().mentioning(asked).collect()
+        }
     };
-    if !found.entries.is_empty() {
+    if !found.entries.is_empty() || !found.codes.is_empty() {
         return Ok(found);
     }
     if !is_name {

@@ -1,4 +1,4 @@
-//! `inquest export`
+//! `inquest export` writes the tables of the inputs to files, for other tools to read.
 
 use std::path::PathBuf;
 use std::process::ExitCode;

@@ -1,4 +1,4 @@
-//! Inputs of several clusters at once, as `query` and `export` take them.
+//! `query` and `export` take the inputs of several clusters at once. This module loads them for both.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! The arguments that name what to read.
+//! Most commands share these arguments, which name the inputs, the cluster, the time and the limits on reading.
 
 use std::ffi::OsString;
 use std::io;

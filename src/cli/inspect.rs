@@ -1,4 +1,4 @@
-//! `inquest inspect`
+//! `inquest inspect` shows what an input holds and lacks, and whether its checksums match.
 
 use std::path::PathBuf;
 use std::process::ExitCode;

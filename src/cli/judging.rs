@@ -1,4 +1,4 @@
-//! The options that decide which findings count, and the exit status that follows.
+//! These options decide which findings count, and so what the exit status is.
 
 use std::process::ExitCode;
 

@@ -1,4 +1,4 @@
-//! The inputs once they are read, which is what commands work on.
+//! Commands work on `Loaded`, which holds the inputs once they are read and narrows them to one cluster and time.
 
 use std::path::PathBuf;
 
@@ -16,6 +16,14 @@ use crate::model::{ClusterId, Dataset, Evidence, Snapshot, clock};
 use crate::replay::{self, Analysis};
 use crate::rules::Registry;
 use crate::rules::custom::Pack;
+
+const WHAT_TO_GIVE: &str = "\
+give a bundle from `inquest collect`, a support bundle, or a file with the output of these commands:
+  kubectl get pods,services,endpointslices -n NAMESPACE -o wide
+  kubectl get events -n NAMESPACE
+  kubectl describe pod POD -n NAMESPACE
+  kubectl logs POD -n NAMESPACE --tail=100
+an empty list can mean that kubectl was denied";
 
 impl InputArgs {
     /// Loads the inputs, and keeps the snapshots of one cluster up to `--at`.
@@ -123,7 +131,7 @@ impl Loaded {
         let gaps = gaps.chain(input::unread::gap(&self.dataset));
         let reasons: String = gaps.take(10).map(|gap| format!("\n  {}: {}", gap.about, gap.reason)).collect();
         bail!(
-            "found nothing to analyse in {}{reasons}\ngive a bundle from `inquest collect`, a support bundle, or the output of `kubectl get` or `kubectl describe` (an empty list can mean that kubectl was denied)",
+            "found nothing to analyse in {}{reasons}\n{WHAT_TO_GIVE}",
             self.inputs.iter().map(|input| &input.name).join(", ")
         )
     }

@@ -1,4 +1,4 @@
-//! `inquest man`
+//! `inquest man` writes a man page for each command, made from its help text.
 
 use std::path::PathBuf;
 use std::process::ExitCode;

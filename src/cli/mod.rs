@@ -1,4 +1,4 @@
-//! The command line, one file per command.
+//! This module parses the command line, runs the command, and prints its error. Each command has a file of its own.
 
 mod analyze;
 mod check;
@@ -28,12 +28,12 @@ mod period;
 mod private_key;
 #[cfg(feature = "tables")]
 mod query;
-
 mod redact;
 mod report;
 mod schema;
 mod serve;
 mod timeline;
+mod tips;
 mod trace;
 mod why;
 #[cfg(not(feature = "tables"))]
@@ -48,7 +48,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use self::{without_tables as export, without_tables as query};
 use crate::render::terminal::inert;
 
-/// Names the cause of a Kubernetes incident from a support bundle, offline, and cites the proof.
+/// Finds the cause of a Kubernetes incident in a cluster, a support bundle or a ticket, and shows the proof.
 #[derive(Parser)]
 #[command(name = "inquest", version, max_term_width = 110, after_help = EXAMPLES)]
 struct Cli {
@@ -65,7 +65,10 @@ Examples:
   inquest why svc/checkout -n shop
   inquest collect -o bundle.tar.zst
   inquest analyze bundle.tar.zst
+  inquest analyze ticket.txt
   inquest report bundle.tar.zst -o postmortem.html
+
+inquest only reads. It prints fixes and never runs them. Replace each FILL_IN_ word before you run one.
 
 Exit status: 0 done, 1 a finding at or above --fail-on, 2 could not do it.";
 
@@ -73,6 +76,7 @@ Exit status: 0 done, 1 a finding at or above --fail-on, 2 could not do it.";
 enum Command {
     Why(Box<why::Args>),
     Collect(Box<collect::Args>),
+    #[command(alias = "analyse")]
     Analyze(analyze::Args),
     Trace(trace::Args),
     Match(matching::Args),
@@ -139,7 +143,7 @@ pub fn main() -> ExitCode {
 fn run() -> anyhow::Result<ExitCode> {
     let arguments: Vec<_> = arguments().collect();
     private_key::refuse_in_arguments(&arguments)?;
-    let cli = Cli::parse_from(arguments);
+    let cli = Cli::try_parse_from(&arguments).unwrap_or_else(|error| tips::add(error, &Cli::command(), &arguments).exit());
     rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build_global()?;
     cli.command.run()
 }

@@ -1,8 +1,10 @@
 //! Results go to stdout, and progress and warnings to stderr. Files are written by `files.rs`.
 
 use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
 
 use anyhow::Context;
+use clap::builder::{PathBufValueParser, TypedValueParser};
 
 use crate::model::Gap;
 use crate::render::terminal::{Page, inert};
@@ -55,4 +57,14 @@ pub fn note_damage<'a>(gaps: impl IntoIterator<Item = &'a Gap>) {
     if let more @ 1.. = damage.count() {
         note(format_args!("damaged: {more} more; `inquest inspect` lists them"));
     }
+}
+
+/// Parses the value of an `-o` that names a file. kubectl's `-o json` would otherwise write a file called json.
+pub fn file_name() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| match path.to_str() {
+        Some("json" | "yaml" | "wide" | "name" | "text" | "markdown") => {
+            Err("here -o names a file to write; to choose the format, use --format")
+        }
+        _ => Ok(path),
+    })
 }

@@ -1,4 +1,4 @@
-//! The options that `timeline` and `report` share: the period, its zone, the namespace and the user's notes.
+//! `timeline` and `report` share these options for the period, its zone, the namespace and the user's notes.
 
 use std::path::PathBuf;
 

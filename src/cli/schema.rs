@@ -1,4 +1,4 @@
-//! `inquest schema`
+//! `inquest schema` prints the JSON Schema of a command's output, or of a bundle's manifest.
 
 use std::process::ExitCode;
 

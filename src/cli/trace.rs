@@ -19,7 +19,7 @@ use crate::replay::trace::{Trace, trace};
 use crate::replay::workload_trace::{self, WorkloadTrace};
 use crate::wording::words::some;
 
-/// Walk one object's chain link by link, healthy or not
+/// Check each thing that a Service, a workload or a node pool needs, and show what passes too
 #[derive(clap::Args)]
 #[command(
     override_usage = "inquest trace [OPTIONS] <INPUT>... <svc/NAME|deploy/NAME|nodepool/NAME>...",

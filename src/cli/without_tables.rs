@@ -1,4 +1,4 @@
-//! `query` and `export` in a build that leaves polars out.
+//! A build without polars still has the commands `query` and `export`. They only say that the feature is missing.
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -1,4 +1,4 @@
-//! Many clusters at once: a row for each input, and then the root causes that several of them share.
+//! This module prints `analyze --each`: a row for each input, and then the root causes that several of them share.
 
 use std::cmp::Reverse;
 use std::io;
@@ -48,7 +48,6 @@ struct Cause {
     code: String,
     reason: Option<String>,
     severity: Severity,
-    subject: String,
     summary: String,
 }
 
@@ -81,7 +80,6 @@ impl Brief {
             code: root.code.into(),
             reason: root.reason.map(|reason| reason.as_str().into()),
             severity,
-            subject: root.subject.to_string(),
             summary: root.summary.clone(),
         });
         Self {
@@ -110,12 +108,11 @@ impl Brief {
             Outcome::Inconclusive => "inconclusive",
             Outcome::Error => "error",
         };
-        let first = |cause: &Cause| format!("{}: {}", cause.subject, cause.reason.as_ref().unwrap_or(&cause.code));
         [
             self.input.clone(),
             format!("{result}{}", if self.is_damaged { ", damaged" } else { "" }),
             if self.outcome == Outcome::Error { "-".into() } else { self.roots.to_string() },
-            self.causes.first().map_or_else(|| self.remark.clone(), first),
+            self.causes.first().map_or(&self.remark, |cause| &cause.summary).clone(),
         ]
     }
 }

@@ -1,4 +1,4 @@
-//! The lines that open and close an analysis, in text and in Markdown.
+//! The text and the Markdown of an analysis share these lines, such as the heading and the closing count.
 
 use itertools::Itertools;
 
@@ -28,7 +28,11 @@ pub fn heading(analysis: &Analysis) -> String {
         .into_iter()
         .flatten()
         .join(", ");
-    let objects = if objects.is_empty() { count(analysis.objects.values().sum(), "object") } else { objects };
+    let objects = match analysis.objects.values().sum() {
+        0 => "no Kubernetes objects".into(),
+        total if objects.is_empty() => count(total, "object"),
+        _ => objects,
+    };
     let captured = analysis.at.map(|at| format!("captured {}", clock::long(at)));
     [analysis.cluster.clone(), analysis.server_version.clone(), captured, Some(objects)]
         .into_iter()
@@ -63,7 +67,12 @@ pub fn tally(trees: &[Tree], analysis: &Analysis) -> String {
         (signs, count(signs, "unexplained warning")),
     ];
     let others = others.into_iter().filter(|(number, _)| *number > 0).map(|(_, phrase)| phrase);
-    format!("{}.", [roots].into_iter().chain(others).join(", "))
+    match { others }.join(", ") {
+        others if others.is_empty() => format!("{roots}."),
+        // After a sentence with clauses of its own, a count would read as one more of them.
+        others if roots.contains(',') => format!("{roots}. {others}."),
+        others => format!("{roots}, {others}."),
+    }
 }
 
 pub fn inconclusive(analysis: &Analysis) -> String {

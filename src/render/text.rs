@@ -1,4 +1,4 @@
-//! An analysis as text: ranked root causes, with their symptoms folded under them.
+//! This module prints an analysis as text. The root causes come in rank, each with its symptoms under it.
 
 use std::cmp::Reverse;
 use std::io;
@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::summary::{self, CAUSED_BY_CHANGE};
 use super::terminal::{BOLD, DIM, GOOD, PLAIN, Page, severity_style};
 use crate::causes::{Forest, Tree};
-use crate::model::{Evidence, Finding, Gap, Severity, State, clock};
+use crate::model::{Evidence, Finding, Fix, Gap, Severity, State, clock};
 use crate::replay::Analysis;
 use crate::rules::custom::{Check, CheckOutcome};
 use crate::wording::words::{count, some, some_within};
@@ -202,12 +202,7 @@ fn root(page: &mut Page, findings: &[Finding], tree: &Tree, most: usize) -> io::
         State::Resolved => (GOOD.bold(), tree.state.as_str()),
     };
     page.row(label, BOLD, &finding.summary)?;
-    let since = finding.since.map(|since| format!("since {}", clock::long(since)));
-    page.row(
-        (PLAIN, ""),
-        DIM,
-        [finding.code.into()].into_iter().chain(summary::tags(finding)).chain(since).join(" · "),
-    )?;
+    code_line(page, finding)?;
     details(page, finding, most)?;
     history(page, finding, most)?;
 
@@ -228,6 +223,13 @@ fn root(page: &mut Page, findings: &[Finding], tree: &Tree, most: usize) -> io::
         page.row((DIM, label), PLAIN, some(&finding.affects))?;
     }
     if tree.state == State::Active { advice(page, finding) } else { Ok(()) }
+}
+
+/// The line under a finding's sentence: its code, its reason, any doubt, and when it began.
+pub fn code_line(page: &mut Page, finding: &Finding) -> io::Result<()> {
+    let since = finding.since.map(|since| format!("since {}", clock::long(since)));
+    let words = [finding.code.into()].into_iter().chain(summary::tags(finding)).chain(since);
+    page.row((PLAIN, ""), DIM, { words }.join(" · "))
 }
 
 /// What a finding rests on: its details, its evidence, and what was ruled out.
@@ -269,14 +271,14 @@ fn history(page: &mut Page, finding: &Finding, most: usize) -> io::Result<()> {
 }
 
 fn advice(page: &mut Page, finding: &Finding) -> io::Result<()> {
-    for fix in &finding.fix {
-        page.row((GOOD, "  fix"), PLAIN, &fix.text)?;
-        fix.command.iter().try_for_each(|command| page.command((PLAIN, ""), command))?;
-        fix.outcome
-            .iter()
-            .try_for_each(|outcome| page.row((PLAIN, ""), DIM, format!("replayed on this snapshot: {outcome}")))?;
-    }
+    finding.fix.iter().try_for_each(|it| fix(page, "  fix", it))?;
     finding.verify.iter().try_for_each(|command| page.command((GOOD, "  verify"), command))
+}
+
+pub fn fix(page: &mut Page, label: &str, fix: &Fix) -> io::Result<()> {
+    page.row((GOOD, label), PLAIN, &fix.text)?;
+    fix.command.iter().try_for_each(|command| page.command((PLAIN, ""), command))?;
+    fix.outcome.iter().try_for_each(|outcome| page.row((PLAIN, ""), DIM, format!("expected result: {outcome}")))
 }
 
 fn gaps(page: &mut Page, label: (anstyle::Style, &str), gaps: &[&Gap], verbose: bool) -> io::Result<()> {

@@ -1,4 +1,5 @@
-//! The answer of `why` on one screen: what is wrong, the cause, what changed and the fix, or what was found well.
+//! This module prints the answer of `why` on one screen: what is wrong, the cause, what changed and the fix. For a
+//! target without a fault it prints the checks.
 
 use std::io;
 
@@ -6,7 +7,7 @@ use itertools::Itertools;
 
 use super::terminal::{BOLD, DIM, GOOD, PLAIN, Page, severity_style};
 use super::{summary, text};
-use crate::model::{Detail, Finding, Severity, State, clock};
+use crate::model::{Detail, Finding, Gap, SOME_NAMESPACES, Severity, State, clock};
 use crate::replay::Conclusion;
 use crate::replay::trace::Status;
 use crate::why::{Answer, Check, Fault, Tie, UNRELATED};
@@ -20,13 +21,15 @@ const ROWS: usize = 3;
 /// How many characters the names of one row may take.
 const NAMES_WIDTH: usize = 100;
 
-pub fn answer(page: &mut Page, answer: &Answer, verbose: bool) -> io::Result<()> {
+/// `is_live` tells that the cluster was read for this one question, and so only in part.
+pub fn answer(page: &mut Page, answer: &Answer, verbose: bool, is_live: bool) -> io::Result<()> {
     let analysis = &answer.analysis;
+    let first = answer.stopped_by().or(answer.faults.first().filter(|fault| fault.is_problem()));
     text::preamble(page, analysis, verbose)?;
     page.blank()?;
     headline(page, answer)?;
     let most = if verbose { usize::MAX } else { ROWS };
-    match answer.faults.first().filter(|fault| fault.is_problem()) {
+    match first {
         _ if verbose => {
             text::findings(page, &analysis.findings, true)?;
             page.blank()?;
@@ -36,19 +39,20 @@ pub fn answer(page: &mut Page, answer: &Answer, verbose: bool) -> io::Result<()>
             page.blank()?;
             let suspect = suspect(answer, first);
             fault(page, answer, first, suspect)?;
-            let rest = answer.faults[1..].iter().filter(|it| suspect.is_none_or(|suspect| suspect.root() != it.root()));
+            let shown = [first].into_iter().chain(suspect).map(Fault::root).collect_vec();
+            let rest = answer.faults.iter().filter(|it| !shown.contains(&it.root()));
             others(page, answer, &rest.collect_vec())?;
         }
         None => others(page, answer, &answer.faults.iter().collect_vec())?,
     }
-    if !answer.faults.iter().any(Fault::is_own_problem) {
+    if !answer.faults.iter().any(Fault::is_own_problem) && (verbose || answer.stopped_by().is_none()) {
         page.blank()?;
         checks(page, &answer.checks, verbose || analysis.verdict != Conclusion::Faults)?;
     }
-    if !verbose && !answer.faults.iter().any(Fault::is_problem) {
+    if !verbose && first.is_none() {
         rows(page, "changed", answer.changes.iter().map(|(_, text)| text), most)?;
     }
-    footer(page, answer, most)
+    footer(page, answer, most, is_live && !verbose)
 }
 
 fn headline(page: &mut Page, answer: &Answer) -> io::Result<()> {
@@ -65,6 +69,12 @@ fn headline(page: &mut Page, answer: &Answer) -> io::Result<()> {
         }
         (None, Some(fault)) => {
             (unsure, format!("No fault shows on {title} itself, but there is one {}", place(fault.tie)))
+        }
+        _ if answer.stopped_by().is_some() => {
+            ((unsure.0, "stopped"), format!("{title} is turned off, which may be on purpose"))
+        }
+        _ if answer.is_scaled_to_zero => {
+            ((unsure.0, "stopped"), format!("{title} is scaled to zero, which may be on purpose"))
         }
         _ if is_filtered => (unsure, format!("No fault found on {title} among the findings shown")),
         _ if analysis.verdict == Conclusion::Healthy => {
@@ -110,10 +120,12 @@ fn fault(page: &mut Page, answer: &Answer, fault: &Fault, suspect: Option<&Fault
     let findings = &answer.analysis.findings;
     let root = &findings[fault.root()];
     let last = fault.chain.len() - 1;
+    // A logged error can tell its own cause, as a refused password does.
+    let is_cause = !root.weight.is_unexplained || root.reason.is_some() && suspect.is_none();
     for (step, &index) in fault.chain.iter().enumerate() {
         let label = match step {
             0 if fault.tie != Tie::Own => "nearby",
-            _ if step == last && !root.weight.is_unexplained => "cause",
+            _ if step == last && is_cause => "cause",
             0 => "wrong",
             _ => "because",
         };
@@ -128,9 +140,9 @@ fn fault(page: &mut Page, answer: &Answer, fault: &Fault, suspect: Option<&Fault
         page.row((BOLD, "suspect"), BOLD, &blamed.summary)?;
         grounds(page, blamed)?;
         changes.extend(tied_changes(answer, suspect));
-    } else if root.weight.is_unexplained {
+    } else if !is_cause {
         let known = if changes.is_empty() {
-            "not found: the input shows that this fails, and not why"
+            "not found: the evidence shows the failure, but not why it happens"
         } else {
             "not proven, but it began after this change"
         };
@@ -150,14 +162,13 @@ fn fault(page: &mut Page, answer: &Answer, fault: &Fault, suspect: Option<&Fault
     // A manifest to apply fills the screen by itself.
     let is_long = blamed.fix.iter().take(FIXES).any(|fix| fix.command.as_ref().is_some_and(|it| it.contains('\n')));
     let most = if is_long { 1 } else { FIXES };
-    fixes(page, blamed, most)?;
+    blamed.fix.iter().take(most).try_for_each(|fix| text::fix(page, "fix", fix))?;
     page.remainder(blamed.fix.len(), most)?;
     blamed.verify.iter().try_for_each(|command| page.command((GOOD, "verify"), command))
 }
 
 fn grounds(page: &mut Page, root: &Finding) -> io::Result<()> {
-    let since = root.since.map(|since| format!("since {}", clock::long(since)));
-    page.row((PLAIN, ""), DIM, [root.code.into()].into_iter().chain(summary::tags(root)).chain(since).join(" · "))?;
+    text::code_line(page, root)?;
     let details = root.details.iter().filter(|it| !is_change(it) && it.label != "source").collect_vec();
     // What the program itself said is never the line that is left out.
     let shown = details.iter().enumerate().sorted_by_key(|(_, it)| !matches!(it.label, "log" | "why")).take(DETAILS);
@@ -191,16 +202,7 @@ fn recent_changes(answer: &Answer, root: &Finding) -> Vec<String> {
         true => text.clone(),
         false => format!("{text} (not shown to be the cause)"),
     });
-    recent.pad_using(1, |_| "the input shows no change that is tied to it".into()).collect()
-}
-
-fn fixes(page: &mut Page, root: &Finding, most: usize) -> io::Result<()> {
-    for fix in root.fix.iter().take(most) {
-        page.row((GOOD, "fix"), PLAIN, &fix.text)?;
-        fix.command.iter().try_for_each(|command| page.command((PLAIN, ""), command))?;
-        fix.outcome.iter().try_for_each(|it| page.row((PLAIN, ""), DIM, format!("replayed on this snapshot: {it}")))?;
-    }
-    Ok(())
+    recent.pad_using(1, |_| "no related change was found".into()).collect()
 }
 
 /// A line for each further root cause, and the first fix of the target's own.
@@ -214,17 +216,21 @@ fn others(page: &mut Page, answer: &Answer, faults: &[&Fault]) -> io::Result<()>
         match (fault.state, fault.severity, fault.tie) {
             (State::Resolved, ..) => {
                 let seen = root.history.last().map(|episode| format!(" ({})", episode.span(clock::long)));
-                page.row((DIM, "over"), PLAIN, format!("{}{}", root.summary, seen.unwrap_or_default()))?;
+                page.row((DIM, "resolved"), PLAIN, format!("{}{}", root.summary, seen.unwrap_or_default()))?;
             }
             (_, Severity::Info, _) => page.row((style, "note"), PLAIN, &root.summary)?,
             (.., Tie::Own) => {
                 page.row((style, "also"), BOLD, &root.summary)?;
-                fixes(page, root, 1)?;
+                root.fix.first().map_or(Ok(()), |fix| text::fix(page, "fix", fix))?;
             }
             (.., tie) => page.row((style, "nearby"), PLAIN, format!("{}: {}", place(tie), root.summary))?,
         }
     }
-    page.remainder(faults.len(), ROWS)
+    // Under a fix, a line without a label would read as more of that fix.
+    match faults.len().saturating_sub(ROWS) {
+        0 => Ok(()),
+        more => page.row((DIM, "left out"), DIM, format!("{}; --verbose lists them", count(more, "more finding"))),
+    }
 }
 
 /// Beside a fault there is room only for the names of the checks that passed.
@@ -245,19 +251,30 @@ fn checks(page: &mut Page, checks: &[Check], in_full: bool) -> io::Result<()> {
     Ok(())
 }
 
-fn footer(page: &mut Page, answer: &Answer, most: usize) -> io::Result<()> {
+/// Whether nobody tried to read it, as against a read that was denied or failed.
+fn was_not_asked_for(gap: &Gap) -> bool {
+    matches!(gap.reason.as_str(), "not collected" | SOME_NAMESPACES)
+}
+
+/// With `is_read_in_part`, what the question did not need is not listed, since one note says so of all of it.
+fn footer(page: &mut Page, answer: &Answer, most: usize, is_read_in_part: bool) -> io::Result<()> {
     let analysis = &answer.analysis;
     let mut text = Vec::new();
     let part = &mut Page { out: &mut text, width: page.width };
     rows(part, "also seen", summary::unexplained(&analysis.unexplained), most)?;
-    let gaps = analysis.gaps.iter().filter(|gap| !gap.damage).unique_by(|gap| &gap.about).collect_vec();
+    let is_left_out = |gap: &Gap| gap.damage || is_read_in_part && was_not_asked_for(gap);
+    let gaps = analysis.gaps.iter().filter(|gap| !is_left_out(gap)).unique_by(|gap| &gap.about).collect_vec();
     let gaps = summary::by_reason(gaps.iter().copied());
     rows(part, "unchecked", gaps.iter().map(|(reason, abouts)| format!("{}: {reason}", some(abouts))), most)?;
     let hidden = analysis.hidden.iter().filter(|hidden| hidden.by != UNRELATED);
     rows(part, "hidden", hidden.map(|it| format!("{} {}", count(it.count, "finding"), it.reason)), most)?;
     if answer.elsewhere.count > 0 {
         let roots = count(answer.elsewhere.count, "root cause");
-        part.row((DIM, "elsewhere"), DIM, format!("{roots} with no known tie to it; see `inquest analyze`"))?;
+        let line = match is_read_in_part {
+            true => format!("at least {roots} with no known link to it"),
+            false => format!("{roots} with no known link to it; see `inquest analyze`"),
+        };
+        part.row((DIM, "elsewhere"), DIM, line)?;
     }
     // Beside a fault of its own it would only distract.
     if let Some(neighbour) = answer.elsewhere.neighbour.as_ref().filter(|_| analysis.verdict != Conclusion::Faults) {

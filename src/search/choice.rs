@@ -1,4 +1,4 @@
-//! Which logs a search reads.
+//! This module chooses the logs that a search reads.
 
 use foldhash::HashSet;
 use itertools::Itertools;

@@ -1,4 +1,5 @@
-//! The second step of a search, for one log: dating and masking the lines that were set aside, and matching them again.
+//! A cursor does the second step of a search for one log. It dates and masks the lines that were set aside, and matches
+//! them again.
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead};

@@ -1,4 +1,4 @@
-//! The pattern of a search, made so that it cannot be used to guess a masked value.
+//! This module rewrites the pattern of a search, so that it cannot be used to guess a masked value.
 //!
 //! Raw text is searched first, for speed, and the masked line decides. If a pattern could match the mark in one and
 //! the secret in the other, as `password=(h|<)` would, each search would give away a letter. So nothing but `.*` and

@@ -1,4 +1,4 @@
-//! Merging the lines of many logs by time. Each log keeps its own order.
+//! This module merges the lines of many logs by time. Each log keeps its own order.
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
@@ -48,7 +48,7 @@ pub fn lines(
     sieve.known.remember();
 
     let open = |chosen: &Chosen| {
-        let part = Part { spool: &spool, range: sieve.parts.get(&chosen.log.origin).cloned().unwrap_or_default() };
+        let part = SpooledLog { spool: &spool, range: sieve.parts.get(&chosen.log.origin).cloned().unwrap_or_default() };
         let now = sources.dataset.snapshots.get(chosen.snapshot).and_then(|snapshot| snapshot.at);
         Cursor::new(BufReader::with_capacity(4 << 10, part), query, now)
     };
@@ -108,13 +108,13 @@ impl Repeats {
     }
 }
 
-/// One log's share of the spool.
-struct Part<'s> {
+/// Reads the lines that were set aside for one log, from the file that all logs share.
+struct SpooledLog<'s> {
     spool: &'s RefCell<SpooledTempFile>,
     range: Range<u64>,
 }
 
-impl Read for Part<'_> {
+impl Read for SpooledLog<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let spool = &mut *self.spool.borrow_mut();
         spool.seek(SeekFrom::Start(self.range.start))?;

@@ -1,4 +1,4 @@
-//! Searching the logs of many pods at once.
+//! This module searches the logs of many pods at once.
 //!
 //! An archive gives its logs one after another, and the secrets that must be masked may stand after them. So a search
 //! has two steps. The [`Sieve`] reads whole buffers and sets aside the few lines that may match. Once the input is

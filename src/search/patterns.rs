@@ -1,4 +1,5 @@
-//! Each kind of line once, across pods, and whether it is new. The logs' digests do the grouping.
+//! `logs --patterns` shows each kind of line once across pods, and whether it is new. The logs' digests do the
+//! grouping.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;

@@ -1,4 +1,4 @@
-//! The first step of a search: reading logs a buffer at a time, and setting aside the lines that may match.
+//! The sieve is the first step of a search. It reads logs a buffer at a time, and sets aside the lines that may match.
 
 use std::io::{self, Read, Write};
 use std::ops::Range;

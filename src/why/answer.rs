@@ -1,4 +1,4 @@
-//! The parts of the answer, in the order in which a person needs them.
+//! This module puts the answer together: the target's faults in order, the checks, and the recent changes.
 
 use std::cmp::Reverse;
 
@@ -11,7 +11,7 @@ use crate::causes::{Forest, Tree};
 use crate::changes::edits;
 use crate::facts::Facts;
 use crate::facts::scaling::FRESH;
-use crate::model::{Finding, Severity, State, Subject};
+use crate::model::{Finding, Reason, Severity, State, Subject};
 use crate::replay::Analysis;
 use crate::replay::trace::Status;
 
@@ -26,6 +26,10 @@ pub struct Answer {
     /// What was changed in the last hour, on the target, on what it leans on and on the causes. The newest first.
     pub changes: Vec<(Subject, String)>,
     pub elsewhere: Elsewhere,
+    /// Whether the target is an application that has no running pod.
+    is_idle: bool,
+    /// Whether it is idle because its workloads ask for no pod. Without a Service, no finding says so.
+    pub is_scaled_to_zero: bool,
 }
 
 /// One root cause as the target meets it. The numbers are indexes into the findings.
@@ -95,7 +99,23 @@ impl Answer {
         let findings = &analysis.findings;
         let faults = trees(focus, findings).iter().map(|tree| Fault::of(focus, findings, tree)).collect_vec();
         let changes = changes(facts, focus, &analysis, &faults);
-        Self { title: focus.target.title.clone(), analysis, faults, checks, changes, elsewhere }
+        let is_idle = focus.namespace.is_none() && !focus.pods.iter().any(|pod| pod.is_active());
+        let wants_none = |it: &Subject| facts.workload(it).is_some_and(|it| it.spec.replicas == Some(0));
+        let is_scaled_to_zero = is_idle && !focus.workloads.is_empty() && focus.workloads.iter().all(wants_none);
+        let title = focus.target.title.clone();
+        Self { title, analysis, faults, checks, changes, elsewhere, is_idle, is_scaled_to_zero }
+    }
+
+    /// Why a target without a problem does not run: it is scaled to zero or suspended. For the cluster as a whole that
+    /// is only a note, but it is the answer for a person who asks about this target.
+    pub fn stopped_by(&self) -> Option<&Fault> {
+        let stops_it = |fault: &&Fault| {
+            let reason = self.analysis.findings[fault.root()].reason;
+            fault.tie == Tie::Own
+                && fault.state == State::Active
+                && matches!(reason, Some(Reason::ScaledToZero | Reason::CronBlocked))
+        };
+        self.faults.iter().find(stops_it).filter(|_| self.is_idle && !self.faults.iter().any(Fault::is_problem))
     }
 }
 

@@ -1,8 +1,8 @@
-//! What was looked at, for a target on which no fault was found. Each check passes only on evidence.
+//! When no fault is found on a target, these checks say what was looked at. A check passes only on evidence.
 
 use itertools::Itertools;
 
-use super::focus::{Focus, is_failing};
+use super::focus::{Focus, alias_of, is_failing};
 use super::narrow::UNRELATED;
 use crate::facts::Facts;
 use crate::facts::backends::Backends;
@@ -48,7 +48,7 @@ pub fn all<'a>(facts: &Facts<'a>, focus: &Focus<'a>, analysis: &Analysis) -> Vec
     if let Some(name) = focus.node() {
         return [node(facts, name), pods(facts, focus), events(facts, focus, is_quiet)].into();
     }
-    let mut checks = vec![pods(facts, focus)];
+    let mut checks = vec![without_pods(facts, focus).unwrap_or_else(|| pods(facts, focus))];
     checks.extend(replicas(facts, focus));
     checks.extend(services(facts, focus, findings));
     // These pass for lack of a finding, which tells nothing once the person has hidden some.
@@ -65,6 +65,26 @@ pub fn all<'a>(facts: &Facts<'a>, focus: &Focus<'a>, analysis: &Analysis) -> Vec
 /// Where the target's pods would be listed. Those of a node can be anywhere.
 fn home<'f>(focus: &'f Focus) -> &'f str {
     focus.namespace.as_deref().unwrap_or_else(|| focus.target.subjects[0].namespace())
+}
+
+/// A Service that is a DNS alias, or whose endpoints are written by hand, is not meant to have pods.
+fn without_pods(facts: &Facts, focus: &Focus) -> Option<Check> {
+    let subject = focus.services.iter().exactly_one().ok().filter(|it| focus.pods.is_empty() && focus.is_target(it))?;
+    let service = facts.service(subject.namespace(), &subject.name)?;
+    if service.selects_pods() || !service.knows("spec.selector") {
+        return None;
+    }
+    let Some(alias) = alias_of(facts, subject) else {
+        let check = Check::unknown("servers", "it selects no pods, and its servers were not checked");
+        return Some(check.doubting("it leads to servers that cannot be checked from here"));
+    };
+    let exists = facts.service(alias.namespace(), &alias.name).is_some();
+    if !exists && facts.coverage.is_complete("Service", alias.namespace()) {
+        let text = format!("it stands for {alias}, which does not exist");
+        return Some(Check::failed("alias", text, "it is an alias for a Service that does not exist"));
+    }
+    let text = format!("it stands for {alias}; ask about that one too");
+    Some(Check::unknown("alias", text).doubting("it is only an alias for another Service"))
 }
 
 fn pods(facts: &Facts, focus: &Focus) -> Check {

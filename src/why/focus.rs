@@ -1,4 +1,4 @@
-//! What a target consists of, and what it leans on. That decides which findings bear on it.
+//! This module works out what a target consists of and what it needs. That decides which findings concern it.
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
@@ -302,7 +302,7 @@ fn selected_templates(facts: &Facts, service: &Subject) -> Vec<Subject> {
 }
 
 /// The Service of this cluster for which another is only a name.
-fn alias_of(facts: &Facts, service: &Subject) -> Option<Subject> {
+pub fn alias_of(facts: &Facts, service: &Subject) -> Option<Subject> {
     let host = &facts.service(service.namespace(), &service.name)?.spec.external_name;
     let (name, namespace, zone) = host.split('.').next_tuple()?;
     (zone == "svc").then(|| Subject::new("Service", namespace, name))

@@ -1,4 +1,4 @@
-//! The routes that serve a host name, and the Services to which they send a path.
+//! This module finds the routes that serve a host name, and the Services to which they send a path.
 
 use itertools::Itertools;
 

@@ -1,4 +1,4 @@
-//! The answer to "why is this one thing not working?".
+//! This module answers the question "why is this one thing not working?".
 //!
 //! It finds nothing itself. It works out what a person's words name, what that consists of and leans on, and which
 //! findings of the whole analysis bear on it. Where none does, it says what was checked.

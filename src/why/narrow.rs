@@ -1,4 +1,4 @@
-//! Cutting an analysis down to one target.
+//! This module cuts an analysis of the whole cluster down to the findings that concern one target.
 
 use foldhash::HashSet;
 use itertools::Itertools;

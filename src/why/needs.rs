@@ -1,4 +1,4 @@
-//! What has to be read from a live cluster to answer one question.
+//! This module decides what has to be read from a live cluster to answer one question.
 //!
 //! It is asked again after each round of reads, since each shows what the next must be: first where the target is, then
 //! its namespace, then what it calls and the logs. Only trouble widens the search to the rest of the cluster.

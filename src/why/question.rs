@@ -1,4 +1,4 @@
-//! A target as people type it, taken apart before any input is read.
+//! This module parses a target as people type it, before any input is read.
 
 use crate::model::kinds;
 
@@ -67,9 +67,10 @@ impl Question {
     }
 }
 
-type Parts<'t> = (Form, Option<&'t str>, &'t str);
+/// The form of what was typed, the namespace that stands in it, and the name.
+type Typed<'t> = (Form, Option<&'t str>, &'t str);
 
-fn object(typed: &str) -> Parts<'_> {
+fn object(typed: &str) -> Typed<'_> {
     let Some((first, rest)) = typed.split_once('/') else {
         return if typed.contains(':') { address(typed) } else { (Form::Bare, None, typed) };
     };
@@ -84,7 +85,7 @@ fn object(typed: &str) -> Parts<'_> {
 }
 
 /// What follows a URL's scheme. The user, the password and the query are dropped, so that nothing repeats them.
-fn address(text: &str) -> Parts<'_> {
+fn address(text: &str) -> Typed<'_> {
     let text = text.split(['?', '#']).next().unwrap_or_default();
     let (authority, path) = text.split_at(text.find('/').unwrap_or(text.len()));
     let place = authority.rsplit('@').next().unwrap_or_default();

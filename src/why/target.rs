@@ -1,4 +1,4 @@
-//! Finding what a question names in a cluster, or saying what it may have meant.
+//! This module finds what a question names in a cluster. If nothing has that name, it says what may have been meant.
 
 use itertools::Itertools;
 
@@ -40,7 +40,13 @@ pub fn resolve(cluster: &Cluster, findings: &[Finding], question: &Question) -> 
     }
     let rules = hosts::rules(cluster);
     let host = question.may_be_host().then(|| of_host(cluster, &known, &rules, question)).flatten();
-    host.ok_or_else(|| NoTarget::Missing(not_found(cluster, &known, &rules, question)))
+    let explain = || {
+        wanted_by_a_fault(findings, question)
+            .or_else(|| only_a_kind(question))
+            .or_else(|| unknown_namespace(cluster, &known, question))
+            .unwrap_or_else(|| not_found(cluster, &known, &rules, question))
+    };
+    host.ok_or_else(|| NoTarget::Missing(explain()))
 }
 
 /// A paste names objects that it does not show: the owners of its pods, and the pods of its logs.
@@ -165,6 +171,35 @@ fn spelt(subject: &Subject) -> String {
     }
 }
 
+/// That the object is missing may be the very fault, of something that needs it.
+fn wanted_by_a_fault(findings: &[Finding], question: &Question) -> Option<String> {
+    let is_asked = |it: &&Subject| it.name == question.name && fits(question, it) && is_in_place(question, it);
+    findings.iter().filter(|it| it.is_problem()).find_map(|finding| {
+        let (missing, needer) = (finding.related.iter().find(is_asked)?, spelt(&finding.subject));
+        Some(format!("found no {missing}, but a fault names it: {}\nask about {needer}", finding.summary))
+    })
+}
+
+/// `why pods`, as one would type for `kubectl get`.
+fn only_a_kind(question: &Question) -> Option<String> {
+    let kind = kinds::lookup(&question.name).filter(|_| question.form == Form::Bare)?;
+    let whole = sh!("ns/{}", question.namespace.as_deref().unwrap_or("NAME"));
+    let (word, one) = (&question.name, kind.name.to_lowercase());
+    Some(format!("{word:?} is a kind of object; ask about one with `{one}/NAME`, or about a namespace with `{whole}`"))
+}
+
+/// A mistake in `-n` should not read as a mistake in the name.
+fn unknown_namespace(cluster: &Cluster, known: &[Subject], question: &Question) -> Option<String> {
+    let is_namespaced = !matches!(question.form, Form::Kind(kind) if kinds::named(kind).is_some_and(|it| !it.namespaced));
+    let stated = question.namespace.as_deref().filter(|_| is_namespaced)?;
+    let namespaces = known.iter().filter(|it| it.kind == "Namespace").map(|it| it.name.as_str()).collect_vec();
+    if namespaces.contains(&stated) || !cluster.coverage.is_complete("Namespace", "") {
+        return None;
+    }
+    let nearest_first = namespaces.into_iter().sorted_by_key(|name| strsim::osa_distance(name, stated));
+    Some(format!("there is no namespace {stated:?}; the nearest names are {}", some(nearest_first)))
+}
+
 fn not_found(cluster: &Cluster, known: &[Subject], rules: &[Rule], question: &Question) -> String {
     let in_dns = question.as_service().filter(|_| question.name.contains(".svc"));
     let (namespace, name) = in_dns.unwrap_or((question.namespace.as_deref().unwrap_or_default(), &question.name));
@@ -200,7 +235,7 @@ fn not_found(cluster: &Cluster, known: &[Subject], rules: &[Rule], question: &Qu
         (near, _) if !near.is_empty() => format!("{missing}; did you mean {near}?"),
         (_, hosts) if !hosts.is_empty() => format!("{missing}; the routes serve {hosts}"),
         _ if others().is_empty() => missing,
-        _ => format!("{missing}; the input has {}", others()),
+        _ => format!("{missing}; you can ask about {}", others()),
     }
 }
 

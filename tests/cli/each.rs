@@ -55,10 +55,10 @@ fn a_folder_gives_a_row_for_each_bundle_and_then_what_they_share() {
     let lines: Vec<_> = text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
     let starts = [
         "INPUT RESULT CAUSES FIRST CAUSE",
-        "in/acme.tar.zst critical 1 Service shop/checkout:",
+        "in/acme.tar.zst critical 1 Service shop/checkout has no endpoints: its selector says",
         "in/bolt.tar.zst error - found nothing to analyse",
         "in/calm.tar.zst inconclusive 0 Inconclusive:",
-        "in/dune.zip critical 1 Service shop/checkout:",
+        "in/dune.zip critical 1 Service shop/checkout has no endpoints: its selector says",
         "",
         "shared 2 inputs: service.selector-typo",
         "in/acme.tar.zst:",

@@ -89,6 +89,20 @@ fn explain_searches_the_catalogue_by_component_message_and_words() {
 }
 
 #[test]
+fn explain_finds_the_rule_for_a_status_that_kubectl_prints() {
+    assert!(printed(&["explain", "CrashLoopBackOff"]).starts_with("pod.crash-loop"));
+    assert!(printed(&["explain", "OOMKilled"]).contains("pod.oom-killed"));
+    assert!(printed(&["explain", "exit", "code", "137"]).contains("pod.oom-killed"));
+}
+
+#[test]
+fn a_misspelt_match_is_told_of_rules_about_messages() {
+    let folder = Folder::with(Vec::new());
+    std::fs::write(folder.path().join("r.yaml"), "rules:\n- {code: acme.a, regex: locked, summary: is locked}").unwrap();
+    assert!(folder.error(&["explain", "--rules", "r.yaml"]).contains("A rule about a message needs `match`"));
+}
+
+#[test]
 fn a_spec_gives_findings_and_checks() {
     let spec = "apiVersion: troubleshoot.sh/v1beta2
 kind: Preflight

@@ -227,3 +227,94 @@ fn a_fault_that_its_log_or_its_client_shows_is_not_called_elsewhere() {
     let filtered = screen("svc/worker", "blind-password-newline", &["--min-severity", "critical", "-v"]);
     assert!(!filtered.contains("no fault was found in them"), "{filtered}");
 }
+
+#[test]
+fn without_a_target_it_asks_about_the_namespace_or_says_what_it_takes() {
+    let (folder, bundle) = (shop(&[]), sample("shop.tar.zst"));
+    assert_eq!(row(&printed(&["why", "-n", "shop", &bundle]), "critical"), "Namespace shop has 2 faults");
+    for (words, phrase) in [
+        (&["why"][..], "inquest why -n shop"),
+        (&["why", &bundle], "inquest analyze"),
+        (&["why", "pods", "-n", "shop", "."], "`pod/NAME`, or about a namespace with `ns/shop`"),
+        (&["why", "is", "checkout", "down", "."], "takes one target"),
+        (&["why", "checkout", "-n", "shpo", &bundle], "there is no namespace \"shpo\"; the nearest names are shop"),
+    ] {
+        let error = folder.error(words);
+        assert!(error.contains(phrase), "{words:?}: {error}");
+    }
+}
+
+#[test]
+fn kubectls_way_to_ask_for_json_writes_no_file() {
+    let folder = shop(&[]);
+    for words in [&["why", "checkout", "-o", "json", "."][..], &["demo", "-o", "json"], &["analyze", ".", "-o", "json"]] {
+        assert!(folder.error(words).contains("use --format"), "{words:?}");
+    }
+    assert!(!folder.path().join("json").exists());
+    assert!(folder.error(&["analyse"]).contains("To ask a running cluster, use `inquest why`"));
+}
+
+#[test]
+fn a_missing_object_leads_to_the_fault_that_needs_it() {
+    let error = shop(&[]).error(&["why", "secret/web-session", &incident("two-scaled-down-and-secret")]);
+    assert!(error.contains("ask about `deployment/web -n booking`"), "{error}");
+}
+
+#[test]
+fn what_is_turned_off_gets_that_as_its_cause_and_the_way_to_turn_it_on() {
+    let template = json!({"metadata": {"labels": {"app": "spare"}}, "spec": {"containers": [{"name": "app", "image": "app:1"}]}});
+    let spec = json!({"replicas": 0, "selector": {"matchLabels": {"app": "spare"}}, "template": template});
+    let spare = json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata("shop", "spare", json!({})), "spec": spec, "status": {"observedGeneration": 1}});
+    let spec = json!({"schedule": "0 3 * * *", "suspend": true, "jobTemplate": {"spec": {"template": template}}});
+    let nightly = json!({"apiVersion": "batch/v1", "kind": "CronJob", "metadata": metadata("bank", "nightly", json!({})), "spec": spec, "status": {}});
+    let folder = shop(&[spare, service("shop", "spare", "spare"), nightly]);
+    for (typed, cause, fix) in [("spare", "is scaled to zero", " scale "), ("nightly", "is suspended", "\"suspend\":false")] {
+        let screen = folder.stdout(&words(typed));
+        assert!(row(&screen, "stopped").ends_with("is turned off, which may be on purpose"), "{screen}");
+        assert!(row(&screen, "cause").ends_with(cause) && screen.contains(fix), "{screen}");
+    }
+    assert!(headline(&folder, "cart").starts_with("healthy"));
+    let without_service = printed(&["why", "spare", &incident("healthy-whole-cluster")]);
+    assert!(row(&without_service, "stopped").contains("is scaled to zero"), "{without_service}");
+}
+
+#[test]
+fn an_alias_is_judged_by_what_it_stands_for_and_not_by_its_lack_of_pods() {
+    let alias = |name: &str, host: &str| {
+        let spec = json!({"type": "ExternalName", "externalName": host});
+        json!({"apiVersion": "v1", "kind": "Service", "metadata": metadata("shop", name, json!({})), "spec": spec})
+    };
+    let folder =
+        shop(&[alias("gone", "db.shop.svc.cluster.local"), alias("near", "cart.shop.svc"), alias("far", "db.example.com")]);
+    for (typed, doubt) in [
+        ("gone", "it is an alias for a Service that does not exist"),
+        ("near", "it is only an alias for another Service"),
+        ("far", "it leads to servers that cannot be checked from here"),
+    ] {
+        assert!(headline(&folder, typed).ends_with(doubt), "{}", folder.stdout(&words(typed)));
+    }
+}
+
+#[test]
+fn an_error_that_tells_its_own_cause_is_not_called_unexplained() {
+    let screen = printed(&["why", "worker", &incident("blind-password-newline")]);
+    assert!(row(&screen, "cause").contains("WRONGPASS"), "{screen}");
+    let screen = printed(&["why", "site", &incident("blind-shared-label")]);
+    assert!(row(&screen, "cause").starts_with("not found"), "{screen}");
+}
+
+#[test]
+fn a_crash_with_a_message_of_the_catalogue_is_not_called_unknown() {
+    let known = printed(&["why", "site", &incident("read-only-root")]);
+    assert!(known.contains("Mount an emptyDir") && !known.contains("not a known one"), "{known}");
+    assert!(printed(&["why", "indexer", &incident("blind-stale-lock-file")]).contains("not a known one"));
+}
+
+#[test]
+fn the_failed_requests_of_a_running_pod_are_not_put_on_a_new_pod_that_cannot_start() {
+    for name in ["two-bad-tag-and-selector", "two-scaled-down-and-secret"] {
+        let screen = printed(&["why", "web", &incident(name)]);
+        assert!(row(&screen, "cause").contains("/api has no endpoints"), "{screen}");
+        assert!(row(&screen, "also").contains("/web cannot"), "{screen}");
+    }
+}

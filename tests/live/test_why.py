@@ -129,8 +129,8 @@ class Why(LiveTest):
 
     def test_what_was_read_can_be_kept_masked_and_without_the_token(self) -> None:
         kept, token = self.folder / "kept.tar.zst", self.cluster.api.token
-        live = self.why("svc/checkout", "-n", "shop", "-o", kept, "--token", token)
-        self.assertEqual(inquest("why", "svc/checkout", kept).stdout, live)
+        live = self.why("svc/checkout", "-n", "shop", "-o", kept, "--token", token, "--verbose")
+        self.assertEqual(inquest("why", "svc/checkout", kept, "--verbose").stdout, live)
         bundle = Bundle(kept)
         self.assertEqual(bundle.files_containing("planted-secret") + bundle.files_containing(token), [])
         self.assertIn("--token=<redacted>", bundle.entries_of("nodes")[0]["command"])

@@ -1,4 +1,4 @@
-//! collect.sh is put together from its parts, and it and its ClusterRole list the table's kinds.
+//! These tests put collect.sh together from its parts, and write the known kinds into it and into its ClusterRole.
 
 use std::path::Path;
 

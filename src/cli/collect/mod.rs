@@ -1,4 +1,4 @@
-//! `inquest collect`
+//! `inquest collect` runs the collector script that is built into the program, or prints it.
 
 mod filter;
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! The JSON of `analyze --each`. It is written as the replies arrive, so that the analyses do not pile up in memory.
+//! This module writes the JSON of `analyze --each` as the replies arrive, so that they do not pile up in memory.
 
 use std::cell::{Cell, RefCell};
 use std::io::{self, Write};

@@ -1,4 +1,4 @@
-//! `inquest analyze --each`: every input is a cluster of its own.
+//! `inquest analyze --each` takes every input for a cluster of its own.
 //!
 //! The inputs are analysed by worker processes, one input at a time in each. Threads would not do, since the pools of
 //! labels and the masker's secrets belong to a process. An input that crashes its worker also costs only its own row.
@@ -25,11 +25,13 @@ pub fn run(paths: &[PathBuf], format: AnalysisFormat, verbose: bool) -> anyhow::
     // JSON is printed as it arrives, and would tear the bar.
     let is_json = format == AnalysisFormat::Json;
     let progress = if is_json { ProgressBar::hidden() } else { ProgressBar::new(jobs.len() as u64).with_style(style) };
-    let mut status = 0;
+    let (mut status, mut said) = (0, std::collections::HashSet::new());
     queue::run(&jobs, |replies| {
         let mut replies = replies.inspect(|reply: &Reply| {
             status = status.max(reply.status);
-            progress.suspend(|| reply.error.iter().flat_map(|error| error.lines()).for_each(output::note));
+            // The same advice under each of many inputs would bury their errors.
+            let is_news = |line: &&str| said.insert(line.to_string());
+            progress.suspend(|| reply.error.iter().flat_map(|error| error.lines()).filter(is_news).for_each(output::note));
             progress.inc(1);
         });
         if is_json {

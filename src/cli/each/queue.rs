@@ -1,4 +1,4 @@
-//! Handing the inputs to workers, and taking their replies in the order of the inputs.
+//! The queue hands the inputs to workers, and returns their replies in the order of the inputs.
 
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread;

@@ -1,4 +1,4 @@
-//! A worker of `analyze --each`, and the parent's handle on it.
+//! This module holds both a worker of `analyze --each` and the parent's handle on it.
 //!
 //! A worker is this program, started with the same arguments. It reads jobs from stdin and writes replies to stdout, a
 //! line of JSON each. It serves several inputs, because compiling patterns is most of the time that a small one takes.

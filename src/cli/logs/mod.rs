@@ -1,4 +1,4 @@
-//! `inquest logs`
+//! `inquest logs` searches the logs of many pods, groups their lines into patterns, or prints one log.
 
 mod one;
 

@@ -1,4 +1,4 @@
-//! A command's output as pages, with everything that may come from the cluster marked as data.
+//! This module cuts a command's output into pages, and marks all that may come from the cluster as data.
 //!
 //! Whoever can write a log line or an annotation can write to the assistant. So each line of data starts with a mark,
 //! and the block's tags carry a hash of the block. A text can neither reach the margin nor hold its own hash.

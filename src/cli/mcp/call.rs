@@ -1,4 +1,4 @@
-//! The arguments of a tool call: their schema, their checks, and the words of the command that they become.
+//! This module checks the arguments of a tool call against their schema, and turns them into a command line.
 
 use std::path::{Component, Path};
 

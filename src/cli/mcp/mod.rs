@@ -1,4 +1,4 @@
-//! `inquest mcp`: the commands as tools for a person's own assistant, over the Model Context Protocol on stdio.
+//! `inquest mcp` offers the commands as tools to a person's own assistant, over the Model Context Protocol on stdio.
 //!
 //! A tool call runs the command of the same name in a child process. So the answer is the command's own, nothing that
 //! it prints can reach the protocol's stream, and its memory goes back when it ends.

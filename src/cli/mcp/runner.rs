@@ -1,4 +1,4 @@
-//! Running a call's command on the server's inputs, and on nothing else.
+//! The runner runs a tool call's command on the server's inputs, and on nothing else.
 
 use std::ffi::OsString;
 use std::io::{self, Read, Seek};

@@ -1,4 +1,4 @@
-//! The protocol's side of `mcp`, through the official SDK.
+//! This module speaks the Model Context Protocol, through the official SDK.
 
 use std::sync::{Arc, Mutex, PoisonError};
 

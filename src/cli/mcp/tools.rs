@@ -1,4 +1,4 @@
-//! The tools and their arguments. This one table gives the schemas, the checks and the command lines.
+//! One table lists the tools and their arguments. The schemas, the checks and the command lines all come from it.
 //!
 //! It is also the list of all that a caller can reach. An option that takes a path, or that turns masking off, must
 //! never be added to it.

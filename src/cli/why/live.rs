@@ -1,4 +1,4 @@
-//! `inquest why` with no input: running the collector for one question, and telling it what to read next.
+//! Without an input, `inquest why` runs the collector for its one question, and tells it what to read next.
 
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -20,10 +20,10 @@ use crate::wording::shell;
 
 /// kubectl's own flags, and what to do with the bundle.
 #[derive(clap::Args, Default, PartialEq)]
-#[command(next_help_heading = "Without INPUT")]
+#[command(next_help_heading = "Reading a cluster, when no INPUT is given")]
 pub struct LiveArgs {
     /// Keep what was read as a masked bundle
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", value_parser = output::file_name())]
     output: Option<PathBuf>,
     /// Replace that file if it exists
     #[arg(long, requires = "output")]
@@ -154,13 +154,11 @@ impl Collected {
 
     pub fn say_how_to_keep(&self) {
         output::note("");
-        match &self.kept {
-            Some(path) => output::note(format_args!("Kept what was read in {path}.")),
-            None => output::note("To keep what was read as a bundle, add `-o why.tar.zst`."),
-        }
-        output::note(
-            "Only what the question needs was read. `inquest collect` adds the rest, with custom resources and metrics.",
-        );
+        let kept = match &self.kept {
+            Some(path) => format!("it is kept in {path}"),
+            None => "`-o why.tar.zst` keeps it".into(),
+        };
+        output::note(format_args!("Only a part of the cluster was read; {kept}. `inquest collect` reads all of it."));
     }
 }
 

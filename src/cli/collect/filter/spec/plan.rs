@@ -29,7 +29,7 @@ const USUAL_BYTES: u64 = 5_000_000;
 /// A log is masked in memory.
 const MOST_BYTES: u64 = 64 << 20;
 
-type Row = Vec<String>;
+type PlanStep = Vec<String>;
 
 /// The `secret` and `configMap` collectors.
 #[derive(Default, Deserialize)]
@@ -98,11 +98,11 @@ pub fn rows(spec: &Spec, reads_logs: bool, namespaces: &[&str]) -> String {
     rows.iter().unique().map(|row| row.join(SEPARATOR) + "\n").collect()
 }
 
-fn row<const N: usize>(fields: [&str; N]) -> Row {
+fn row<const N: usize>(fields: [&str; N]) -> PlanStep {
     fields.map(|field| field.replace(char::is_control, " ")).into()
 }
 
-fn skip(collector: &Item, reason: &str) -> Row {
+fn skip(collector: &Item, reason: &str) -> PlanStep {
     let kind: String = collector.kind.chars().filter(char::is_ascii_alphanumeric).take(40).collect();
     let name = ["collectorName", "name"].map(|field| collector.text(field)).into_iter().find(|name| !name.is_empty());
     let name = name.map(|name| format!(" {name:.80}")).unwrap_or_default();
@@ -122,7 +122,7 @@ fn narrowed_namespaces(spec: &Spec) -> Option<Vec<String>> {
     names.iter().all(|name| is_namespace(name)).then_some(names)
 }
 
-fn collector_rows(index: usize, collector: &Item, allowed: Allowed) -> Result<Vec<Row>, String> {
+fn collector_rows(index: usize, collector: &Item, allowed: Allowed) -> Result<Vec<PlanStep>, String> {
     match collector.kind.as_str() {
         "clusterResources" if collector.is_excluded() => Err("inquest always reads the cluster's objects".into()),
         _ if collector.is_excluded() => Ok(Vec::new()),
@@ -161,7 +161,7 @@ impl Allowed<'_> {
     }
 }
 
-fn logs(collector: &LogsCollector, allowed: Allowed) -> Result<Vec<Row>, String> {
+fn logs(collector: &LogsCollector, allowed: Allowed) -> Result<Vec<PlanStep>, String> {
     if !allowed.reads_logs {
         return Err("--no-logs was given".into());
     }
@@ -196,7 +196,7 @@ fn log_options(limits: &LogLimits) -> Result<String, String> {
     Ok(format!("{since} --limit-bytes={MOST_BYTES}"))
 }
 
-fn keys(is_secret: bool, collector: KeysCollector, allowed: Allowed) -> Result<Vec<Row>, String> {
+fn keys(is_secret: bool, collector: KeysCollector, allowed: Allowed) -> Result<Vec<PlanStep>, String> {
     let KeysCollector { name, namespace, key, .. } = &collector;
     let selector = collector.selector.join(",");
     if !name.is_empty() && !is_name(name) || !pattern!("^[-._a-zA-Z0-9]*$").is_match(key) {
@@ -220,7 +220,7 @@ fn keys(is_secret: bool, collector: KeysCollector, allowed: Allowed) -> Result<V
 }
 
 /// A row for each node that it names, and one for those that it selects.
-fn node_metrics(collector: &MetricsCollector, allowed: Allowed) -> Result<Vec<Row>, String> {
+fn node_metrics(collector: &MetricsCollector, allowed: Allowed) -> Result<Vec<PlanStep>, String> {
     let (selector, folder) = (collector.selector.join(","), format!("{}{}", paths::SPEC_FOLDER, paths::NODE_METRICS));
     label_syntax::parse(&selector).map_err(|reason| format!("its selector is wrong: {reason}"))?;
     if !allowed.namespaces.is_empty() {
@@ -238,7 +238,7 @@ fn is_name(name: &str) -> bool {
     pattern!("^[a-z0-9][-a-z0-9.]*$").is_match(name)
 }
 
-fn data(index: usize, collector: &DataCollector) -> Result<Vec<Row>, String> {
+fn data(index: usize, collector: &DataCollector) -> Result<Vec<PlanStep>, String> {
     let path = paths::join(&[&collector.name, &collector.collector_name]);
     let is_plain = |name: &str| name != ".." && pattern!(r"^[-\w.+@=, ]+$").is_match(name);
     match path.len() <= 500 && path.split('/').all(is_plain) {
