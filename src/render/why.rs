@@ -61,10 +61,11 @@ fn headline(page: &mut Page, answer: &Answer) -> io::Result<()> {
         answer.faults.iter().filter(|it| it.is_problem()).partition(|it| it.tie == Tie::Own);
     let unsure = (severity_style(Severity::Warning), "unsure");
     let is_filtered = analysis.hidden.iter().any(|hidden| hidden.by != UNRELATED);
+    let failed = answer.checks.iter().find(|check| check.status == Status::Failed);
     let faults = if own.len() == 1 { "a fault".into() } else { count(own.len(), "fault") };
     let (label, line) = match (own.iter().map(|fault| fault.severity).max(), near.first()) {
         (Some(worst), _) => ((severity_style(worst), worst.as_str()), format!("{title} has {faults}")),
-        (None, Some(fault)) if answer.checks.iter().any(|check| check.status == Status::Failed) => {
+        (None, Some(fault)) if failed.is_some() => {
             (unsure, format!("{title} fails a check, and there is a fault {}", place(fault.tie)))
         }
         (None, Some(fault)) => {
@@ -79,6 +80,9 @@ fn headline(page: &mut Page, answer: &Answer) -> io::Result<()> {
         _ if is_filtered => (unsure, format!("No fault found on {title} among the findings shown")),
         _ if analysis.verdict == Conclusion::Healthy => {
             ((GOOD.bold(), "healthy"), format!("No fault found on {title}"))
+        }
+        _ if let Some(doubt) = failed.and_then(|check| check.doubt) => {
+            (unsure, format!("{title} fails a check: {doubt}"))
         }
         _ => {
             let other = if analysis.unexplained.is_empty() {

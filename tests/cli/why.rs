@@ -116,10 +116,10 @@ fn healthy_takes_ready_pods_their_logs_and_the_port_that_was_asked_for() {
     for (typed, expected) in [
         ("cart", "healthy No fault found on Service shop/cart"),
         ("carts", "unsure No cause was found for Service shop/carts, but no log of it was read"),
-        ("young-1", "unsure No cause was found for Pod shop/young-1, but not all its pods are ready"),
+        ("young-1", "unsure Pod shop/young-1 fails a check: not all its pods are ready"),
         (
             "cart:8080",
-            "unsure No cause was found for Service shop/cart, but it does not offer the port that you asked for",
+            "unsure Service shop/cart fails a check: it does not offer the port that you asked for",
         ),
     ] {
         assert_eq!(headline(&folder, typed), expected);
@@ -215,7 +215,7 @@ fn a_path_that_no_rule_takes_is_not_healthy() {
     narrow["spec"]["rules"][0]["http"]["paths"].as_array_mut().unwrap().pop();
     let folder = shop(&[narrow]);
     assert!(headline(&folder, "api.example.com/cart/7").starts_with("healthy"));
-    assert!(headline(&folder, "api.example.com/pay").ends_with("but no rule routes that path"));
+    assert!(headline(&folder, "api.example.com/pay").ends_with("fails a check: no rule routes that path"));
 }
 
 #[test]
