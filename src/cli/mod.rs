@@ -143,7 +143,8 @@ pub fn main() -> ExitCode {
 fn run() -> anyhow::Result<ExitCode> {
     let arguments: Vec<_> = arguments().collect();
     private_key::refuse_in_arguments(&arguments)?;
-    let cli = Cli::try_parse_from(&arguments).unwrap_or_else(|error| tips::add(error, &Cli::command(), &arguments).exit());
+    let cli =
+        Cli::try_parse_from(&arguments).unwrap_or_else(|error| tips::add(error, &Cli::command(), &arguments).exit());
     rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build_global()?;
     cli.command.run()
 }

@@ -219,11 +219,18 @@ fn in_a_ticket_a_general_message_brings_its_usual_causes() {
 
 #[test]
 fn a_refused_probe_does_not_get_the_causes_of_a_refused_client() {
-    let said = |line: &str| format!("{:?}", ticket(&format!("NAME READY STATUS RESTARTS AGE\nweb-0 0/1 Running 14 51m\n\n{line}\n")));
+    let said = |text: &str| format!("{:?}", ticket(text));
     let refused = "dial tcp 10.2.3.4:8080: connect: connection refused";
-    let probe = said(&format!("  Warning  Unhealthy  3m (x42 over 50m)  kubelet  Liveness probe failed: {refused}"));
+    let probe = said(&format!(
+        "NAME    READY   STATUS    RESTARTS   AGE
+web-0   0/1     Running   14         51m
+
+  Warning  Unhealthy  3m (x42 over 50m)  kubelet  Liveness probe failed: {refused}
+  Normal   Killing    3m (x14 over 50m)  kubelet  Container web failed liveness probe, will be restarted
+"
+    ));
     assert!(probe.contains("probe failed") && !probe.contains("Possible cause"), "{probe}");
-    assert!(said(&format!("$ kubectl logs web-0\nERROR {refused}")).contains("Possible cause"));
+    assert!(said(&format!("$ kubectl logs web\nERROR {refused}\n")).contains("Possible cause"));
 }
 
 #[test]

@@ -99,8 +99,7 @@ impl Document {
 
     pub fn advice<'a>(&mut self, fixes: impl IntoIterator<Item = &'a Fix>, verify: &[String]) {
         for fix in fixes {
-            let outcome =
-                fix.outcome.as_ref().map(|outcome| format!(" *Expected result: {}.*", plain(outcome)));
+            let outcome = fix.outcome.as_ref().map(|outcome| format!(" *Expected result: {}.*", plain(outcome)));
             self.block(format!("- [ ] {}{}", plain(&fix.text), outcome.unwrap_or_default()));
             fix.command.iter().for_each(|command| self.fenced("sh", command));
         }

@@ -48,7 +48,8 @@ pub fn lines(
     sieve.known.remember();
 
     let open = |chosen: &Chosen| {
-        let part = SpooledLog { spool: &spool, range: sieve.parts.get(&chosen.log.origin).cloned().unwrap_or_default() };
+        let part =
+            SpooledLog { spool: &spool, range: sieve.parts.get(&chosen.log.origin).cloned().unwrap_or_default() };
         let now = sources.dataset.snapshots.get(chosen.snapshot).and_then(|snapshot| snapshot.at);
         Cursor::new(BufReader::with_capacity(4 << 10, part), query, now)
     };

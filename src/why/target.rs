@@ -190,7 +190,8 @@ fn only_a_kind(question: &Question) -> Option<String> {
 
 /// A mistake in `-n` should not read as a mistake in the name.
 fn unknown_namespace(cluster: &Cluster, known: &[Subject], question: &Question) -> Option<String> {
-    let is_namespaced = !matches!(question.form, Form::Kind(kind) if kinds::named(kind).is_some_and(|it| !it.namespaced));
+    let is_namespaced =
+        !matches!(question.form, Form::Kind(kind) if kinds::named(kind).is_some_and(|it| !it.namespaced));
     let stated = question.namespace.as_deref().filter(|_| is_namespaced)?;
     let namespaces = known.iter().filter(|it| it.kind == "Namespace").map(|it| it.name.as_str()).collect_vec();
     if namespaces.contains(&stated) || !cluster.coverage.is_complete("Namespace", "") {

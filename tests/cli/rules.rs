@@ -98,7 +98,8 @@ fn explain_finds_the_rule_for_a_status_that_kubectl_prints() {
 #[test]
 fn a_misspelt_match_is_told_of_rules_about_messages() {
     let folder = Folder::with(Vec::new());
-    std::fs::write(folder.path().join("r.yaml"), "rules:\n- {code: acme.a, regex: locked, summary: is locked}").unwrap();
+    std::fs::write(folder.path().join("r.yaml"), "rules:\n- {code: acme.a, regex: locked, summary: is locked}")
+        .unwrap();
     assert!(folder.error(&["explain", "--rules", "r.yaml"]).contains("A rule about a message needs `match`"));
 }
 

@@ -117,10 +117,7 @@ fn healthy_takes_ready_pods_their_logs_and_the_port_that_was_asked_for() {
         ("cart", "healthy No fault found on Service shop/cart"),
         ("carts", "unsure No cause was found for Service shop/carts, but no log of it was read"),
         ("young-1", "unsure Pod shop/young-1 fails a check: not all its pods are ready"),
-        (
-            "cart:8080",
-            "unsure Service shop/cart fails a check: it does not offer the port that you asked for",
-        ),
+        ("cart:8080", "unsure Service shop/cart fails a check: it does not offer the port that you asked for"),
     ] {
         assert_eq!(headline(&folder, typed), expected);
     }
@@ -247,7 +244,8 @@ fn without_a_target_it_asks_about_the_namespace_or_says_what_it_takes() {
 #[test]
 fn kubectls_way_to_ask_for_json_writes_no_file() {
     let folder = shop(&[]);
-    for words in [&["why", "checkout", "-o", "json", "."][..], &["demo", "-o", "json"], &["analyze", ".", "-o", "json"]] {
+    for words in [&["why", "checkout", "-o", "json", "."][..], &["demo", "-o", "json"], &["analyze", ".", "-o", "json"]]
+    {
         assert!(folder.error(words).contains("use --format"), "{words:?}");
     }
     assert!(!folder.path().join("json").exists());
@@ -262,13 +260,16 @@ fn a_missing_object_leads_to_the_fault_that_needs_it() {
 
 #[test]
 fn what_is_turned_off_gets_that_as_its_cause_and_the_way_to_turn_it_on() {
-    let template = json!({"metadata": {"labels": {"app": "spare"}}, "spec": {"containers": [{"name": "app", "image": "app:1"}]}});
+    let template =
+        json!({"metadata": {"labels": {"app": "spare"}}, "spec": {"containers": [{"name": "app", "image": "app:1"}]}});
     let spec = json!({"replicas": 0, "selector": {"matchLabels": {"app": "spare"}}, "template": template});
     let spare = json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata("shop", "spare", json!({})), "spec": spec, "status": {"observedGeneration": 1}});
     let spec = json!({"schedule": "0 3 * * *", "suspend": true, "jobTemplate": {"spec": {"template": template}}});
     let nightly = json!({"apiVersion": "batch/v1", "kind": "CronJob", "metadata": metadata("bank", "nightly", json!({})), "spec": spec, "status": {}});
     let folder = shop(&[spare, service("shop", "spare", "spare"), nightly]);
-    for (typed, cause, fix) in [("spare", "is scaled to zero", " scale "), ("nightly", "is suspended", "\"suspend\":false")] {
+    for (typed, cause, fix) in
+        [("spare", "is scaled to zero", " scale "), ("nightly", "is suspended", "\"suspend\":false")]
+    {
         let screen = folder.stdout(&words(typed));
         assert!(row(&screen, "stopped").ends_with("is turned off, which may be on purpose"), "{screen}");
         assert!(row(&screen, "cause").ends_with(cause) && screen.contains(fix), "{screen}");
@@ -284,8 +285,11 @@ fn an_alias_is_judged_by_what_it_stands_for_and_not_by_its_lack_of_pods() {
         let spec = json!({"type": "ExternalName", "externalName": host});
         json!({"apiVersion": "v1", "kind": "Service", "metadata": metadata("shop", name, json!({})), "spec": spec})
     };
-    let folder =
-        shop(&[alias("gone", "db.shop.svc.cluster.local"), alias("near", "cart.shop.svc"), alias("far", "db.example.com")]);
+    let folder = shop(&[
+        alias("gone", "db.shop.svc.cluster.local"),
+        alias("near", "cart.shop.svc"),
+        alias("far", "db.example.com"),
+    ]);
     for (typed, doubt) in [
         ("gone", "it is an alias for a Service that does not exist"),
         ("near", "it is only an alias for another Service"),

@@ -31,7 +31,8 @@ pub fn run(paths: &[PathBuf], format: AnalysisFormat, verbose: bool) -> anyhow::
             status = status.max(reply.status);
             // The same advice under each of many inputs would bury their errors.
             let is_news = |line: &&str| said.insert(line.to_string());
-            progress.suspend(|| reply.error.iter().flat_map(|error| error.lines()).filter(is_news).for_each(output::note));
+            progress
+                .suspend(|| reply.error.iter().flat_map(|error| error.lines()).filter(is_news).for_each(output::note));
             progress.inc(1);
         });
         if is_json {
