@@ -20,15 +20,14 @@ pub fn holds_evidence(snapshot: &Snapshot) -> bool {
         || !snapshot.series.is_empty()
         || snapshot.records.iter().any(|record| alert::lists_alerts(record))
         || snapshot.records.iter().any(|record| is_of_releases(record))
-        || snapshot.texts.iter().any(|text| refusal::is_in(text))
+        || snapshot.texts.iter().any(|text| refusal::is_in(text) || has_helm_table(text))
 }
 
 /// Whether rules read a text: a saved error, a Terraform plan or a probe log.
 pub fn is_evidence(text: &Arc<Text>) -> bool {
     let mut alone = Snapshot { texts: vec![text.clone()], ..Snapshot::default() };
     super::cloud::read(&mut alone);
-    holds_evidence(&alone)
-        || text.body.lines().any(|line| line.starts_with("Error from server") || is_helm_header(line))
+    holds_evidence(&alone) || text.body.lines().any(|line| line.starts_with("Error from server"))
 }
 
 /// The key under which the collector names the object that a record's history belongs to.
@@ -51,9 +50,18 @@ pub fn is_of_releases(record: &Record) -> bool {
     is_helm_revision(record) || record.value[HISTORY_OF]["kind"].is_string()
 }
 
+fn has_helm_table(text: &Text) -> bool {
+    text.body.contains("REVISION") && text.body.lines().any(is_helm_header)
+}
+
 /// The first line of the table that `helm history` prints.
 pub fn is_helm_header(line: &str) -> bool {
-    line.split_whitespace().take(4).eq(["REVISION", "UPDATED", "STATUS", "CHART"])
+    line.contains("REVISION")
+        && anstream::adapter::strip_str(line)
+            .to_string()
+            .split_whitespace()
+            .take(4)
+            .eq(["REVISION", "UPDATED", "STATUS", "CHART"])
 }
 
 /// The API server's version, from `kubectl version`, a troubleshoot bundle, or `/version`.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use crate::model::json::items;
 use crate::model::series::{self, NAME, Sample, Series, Written};
 use crate::model::{Record, quantity};
 
@@ -69,7 +70,7 @@ impl UsageReader<'_> {
             }
         };
         usage("", &object["usage"], json!({"node": meta["name"]}), [NODE_CPU, NODE_MEMORY]);
-        for (index, container) in elements(&object["containers"]) {
+        for (index, container) in items(&object["containers"]).iter().enumerate() {
             let labels = json!({"namespace": meta["namespace"], "pod": meta["name"], "container": container["name"]});
             usage(&format!("containers[{index}]."), &container["usage"], labels, [CONTAINER_CPU, CONTAINER_MEMORY]);
         }
@@ -81,14 +82,16 @@ impl UsageReader<'_> {
         self.fields("node.fs", &node["fs"], &json!({"node": name, "mountpoint": "nodefs"}), OF_DISK);
         let images = json!({"node": name, "mountpoint": "imagefs"});
         self.fields("node.runtime.imageFs", &node["runtime"]["imageFs"], &images, OF_DISK);
-        for (place, pod) in elements(&summary["pods"]) {
+        for (place, pod) in items(&summary["pods"]).iter().enumerate() {
             let (namespace, pod_name) = (&pod["podRef"]["namespace"], &pod["podRef"]["name"]);
-            for (index, container) in elements(&pod["containers"]) {
+            for (index, container) in items(&pod["containers"]).iter().enumerate() {
                 let labels =
                     json!({"namespace": namespace, "pod": pod_name, "container": container["name"], "node": name});
                 self.fields(&format!("pods[{place}].containers[{index}]"), container, &labels, OF_CONTAINER);
             }
-            for (index, volume) in elements(&pod["volume"]).filter(|(_, volume)| volume["pvcRef"].is_object()) {
+            for (index, volume) in
+                items(&pod["volume"]).iter().enumerate().filter(|(_, volume)| volume["pvcRef"].is_object())
+            {
                 let labels = json!({"namespace": namespace, "persistentvolumeclaim": volume["pvcRef"]["name"]});
                 self.fields(&format!("pods[{place}].volume[{index}]"), volume, &labels, OF_VOLUME);
             }
@@ -112,8 +115,4 @@ impl UsageReader<'_> {
         let (points, written) = (vec![Sample { time, value }], Written::Field { origin: self.record.origin, field });
         self.series.push(Series { labels: labels.collect(), path: self.path.clone(), points, written });
     }
-}
-
-fn elements(list: &Value) -> impl Iterator<Item = (usize, &Value)> {
-    list.as_array().into_iter().flatten().enumerate()
 }

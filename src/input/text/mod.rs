@@ -11,6 +11,7 @@ mod edges;
 mod event;
 mod fragment;
 mod gather;
+mod helm;
 mod journal;
 mod line;
 mod listed;
@@ -36,6 +37,7 @@ mod view;
 mod wrap;
 
 pub use gather::add_to;
+pub use helm::helm_rows;
 pub use literal::fit_quotes;
 pub use loose_log::{adopt as adopt_loose_logs, is_log, source_of_log};
 pub use masked::{Masked, masked};

@@ -1,30 +1,19 @@
 //! This module reads Helm's revisions from `helm history`, and from the labels of the Secrets or ConfigMaps in which
 //! Helm keeps them. The contents of those records hold a release's values, and are never read.
 
-use anstream::adapter::strip_str;
 use foldhash::HashMap;
 use itertools::Itertools;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::release::Release;
-use crate::input::recognise::{HISTORY_OF, is_helm_header, is_helm_revision, release_of_chart};
-use crate::mask::pattern;
+use crate::input::recognise::{HISTORY_OF, is_helm_revision, release_of_chart};
+use crate::input::text::helm_rows;
 use crate::model::*;
 
 const KIND: &str = "Release";
 /// Labels, by name.
 type Label<'a> = &'a dyn Fn(&str) -> Option<String>;
-
-/// From the command above a pasted table.
-fn named_by_command(line: &str) -> Option<Subject> {
-    let [name] = pattern!(r"\bhelm .*?\bhist(?:ory)? +(?:(?:-n|--namespace) +\S+ +)?([a-z0-9][a-z0-9.-]*)")
-        .captures(line)?
-        .extract()
-        .1;
-    let namespace = pattern!(r" (?:-n|--namespace)[ =]+([a-z0-9-]+)").captures(line);
-    Some(Subject::new(KIND, namespace.map_or("", |found| found.extract::<1>().1[0]), name))
-}
 
 fn revision(subject: Subject, number: &str, time: Timestamp, [status, chart, description]: [&str; 3]) -> Release {
     let outcome = if description.is_empty() { status } else { description };
@@ -47,29 +36,20 @@ pub fn of_history(snapshots: &[&Snapshot]) -> Vec<Release> {
 
 /// The table's times have no zone, which a gap says.
 pub fn of_tables(snapshots: &[&Snapshot]) -> (Vec<Release>, Vec<Gap>) {
-    let row = pattern!(r"^\s*(\d+)\s+(\w{3} \w{3} +\d+ [\d:]{8} \d{4})\s+(\S+)\s+(\S+)\s*(.*)$");
     let outputs = snapshots.iter().flat_map(|snapshot| &snapshot.outputs);
     let outputs = outputs.map(|output| (&output.text, Some(&output.subject).filter(|it| it.kind == KIND)));
     let texts = snapshots.iter().flat_map(|snapshot| &snapshot.texts).map(|text| (&**text, None));
     let (mut releases, mut gaps) = (Vec::new(), Vec::new());
-    for (text, subject) in outputs.chain(texts).filter(|(text, _)| text.body.contains("REVISION")) {
-        let (mut subject, mut is_in_table) = (subject.cloned(), false);
-        for (line_number, written) in text.lines() {
-            let line = &strip_str(written).to_string();
-            subject = named_by_command(line).or(subject);
-            is_in_table |= is_helm_header(line);
-            let Some([number, updated, status, chart, rest]) =
-                row.captures(line).filter(|_| is_in_table).map(|it| it.extract().1)
-            else {
-                continue;
-            };
-            let Ok(time) = clock::parse(updated, Some(&TimeZone::UTC)) else { continue };
-            // The application's version may be blank. It has a digit, and a description starts with a word.
-            let versioned = rest.split_once(char::is_whitespace).filter(|(first, _)| first.contains(char::is_numeric));
-            let description = versioned.map_or(rest, |(_, description)| description).trim();
-            let subject = subject.clone().unwrap_or_else(|| release_of_chart(chart));
-            let release = revision(subject, number, time, [status, chart, description]);
-            releases.push(Release { evidence: vec![text.cite(line_number, written)], ..release });
+    for (text, subject) in outputs.chain(texts) {
+        for row in helm_rows(text, subject) {
+            let Ok(time) = clock::parse(&row.updated, Some(&TimeZone::UTC)) else { continue };
+            let release = revision(
+                row.release,
+                &row.revision,
+                time,
+                [&row.status, &row.chart, &row.description].map(String::as_str),
+            );
+            releases.push(Release { evidence: vec![row.evidence], ..release });
             let reason = "the table of `helm history` names no time zone, so it is read as UTC; `-o json` names one";
             gaps.push(Gap::new(&text.path, reason));
         }
