@@ -16,7 +16,6 @@ mod manifest;
 mod names;
 mod objects;
 mod pastes;
-mod per_thread;
 mod plan;
 mod recipients;
 mod reread;

@@ -5,9 +5,9 @@ use serde_json::Value;
 
 use super::anonymize::Survey;
 use super::lines::{LONGEST_LINE, each_line, each_log};
-use super::per_thread::PerThread;
 use super::plan::{Folder, MemberContent, Plan};
 use super::{Error, Scrubber, journal, objects};
+use crate::input::per_thread::PerThread;
 use crate::input::reread::Sources;
 use crate::mask::Tally;
 

@@ -18,7 +18,7 @@ use foldhash::HashMap;
 use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
-use super::per_thread::PerThread;
+use crate::input::per_thread::PerThread;
 use addresses::Addresses;
 use key::Key;
 pub use survey::Survey;

@@ -17,9 +17,9 @@ use std::io;
 
 use foldhash::HashMap;
 
-use super::per_thread::PerThread;
 use super::plan::{MemberContent, Plan};
 use super::{Error, Scrubber, reread};
+use crate::input::per_thread::PerThread;
 use crate::input::reread::Sources;
 use crate::mask::Tally;
 use crate::model::Origin;
