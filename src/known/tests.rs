@@ -267,7 +267,7 @@ fn a_message_about_a_service_of_the_dump_is_left_to_the_rules() {
 #[test]
 fn a_rollout_is_awaited_only_where_the_kind_has_one() {
     let rules = "rules: [{code: acme.void, match: 'handle 7 is void', summary: lost its handle,
-        verify: 'kubectl rollout status {{ subject.ref }}'}]";
+        verify: 'kubectl -n {{ subject.namespace }} rollout status {{ subject.ref }}'}]";
     let awaits_rollout = |kind: &str| {
         let pod = format!(
             "{{metadata: {{ownerReferences: [{{kind: {kind}, name: web, controller: true}}]}},

@@ -90,13 +90,18 @@ fn verify(sighting: &Sighting, values: &EntryValues) -> Vec<String> {
     }
 }
 
-/// An entry cannot know which kind of workload will print its message, and only some kinds have a rollout.
+/// An entry cannot know what will print its message, and only some kinds of workload have a rollout to wait for.
 fn own_check(entry: &Entry, values: &EntryValues) -> Option<String> {
-    let command = values.command(entry.verify.as_ref()?);
-    match values.subject.filter(|_| command.starts_with("kubectl rollout status")) {
-        Some(own) if matches!(own.kind.as_str(), "Pod" | "Job") => Some(checks::recovery(own)),
-        Some(own) if !rolls_out(&own.kind) => None,
-        _ => Some(command),
+    let verify = entry.verify.as_ref()?;
+    let command = values.command(verify);
+    let is_awaited = |own: &&Subject| command.contains(" rollout status ") && command.contains(&own.kubectl_name());
+    let Some(own) = values.subject.filter(is_awaited) else { return Some(command) };
+    match own.kind.as_str() {
+        kind if rolls_out(kind) => Some(command),
+        "Pod" | "Job" => Some(checks::recovery(own)),
+        // A pasted text does not name its workload, so the reader has to.
+        "Log" | "Command" => Some(EntryValues::default().command(verify)),
+        _ => None,
     }
 }
 

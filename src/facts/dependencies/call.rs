@@ -2,7 +2,6 @@
 
 use foldhash::HashMap;
 
-use super::dns::Dns;
 use super::settings::Setting;
 use super::target::CallTarget;
 use crate::facts::logs::{Address, ContainerTrouble, Harm, Sign};
@@ -40,6 +39,14 @@ pub enum Bypass {
     HostNetwork,
     /// The pod's settings are not shown, and its log names this server.
     Logged(Address),
+}
+
+/// The cluster's DNS Service and pods, as far as they were collected.
+pub struct Dns<'a> {
+    pub service: Option<&'a Found<Service>>,
+    pub pods: Vec<&'a Found<Pod>>,
+    /// Whether NodeLocal DNSCache is seen to run.
+    pub has_node_cache: bool,
 }
 
 /// One workload's use of one address.

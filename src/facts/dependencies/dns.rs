@@ -1,18 +1,11 @@
 //! Finds the cluster's DNS, and the connection that a pod's lookup makes to it. Every call by name depends on it,
 //! though no setting says so.
 
+use super::call::Dns;
 use crate::facts::backends::Backends;
 use crate::facts::policy::{Connection, Direction, End};
 use crate::facts::{Facts, ports};
-use crate::model::{Found, Labels, Pod, Protocol, Service};
-
-/// The cluster's DNS Service and pods, as far as they were collected.
-pub struct Dns<'a> {
-    pub service: Option<&'a Found<Service>>,
-    pub pods: Vec<&'a Found<Pod>>,
-    /// Whether NodeLocal DNSCache is seen to run.
-    pub has_node_cache: bool,
-}
+use crate::model::{Found, Labels, Pod, Protocol};
 
 impl<'a> Dns<'a> {
     pub fn of(facts: &Facts<'a>) -> Self {

@@ -9,12 +9,13 @@ mod servers;
 pub mod settings;
 mod target;
 
-pub use call::{Bypass, Call, CallObstacle, Dependencies};
-pub use dns::Dns;
-use foldhash::HashMap;
-use rayon::prelude::*;
+pub use call::{Bypass, Call, CallObstacle, Dependencies, Dns};
+
 pub use settings::AddressHolder;
 pub use target::{CallTarget, Resolver};
+
+use foldhash::HashMap;
+use rayon::prelude::*;
 
 use super::Facts;
 

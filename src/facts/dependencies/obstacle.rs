@@ -3,8 +3,7 @@
 
 use itertools::Itertools;
 
-use super::dns::Dns;
-use super::{Bypass, Call, CallObstacle, CallTarget};
+use super::{Bypass, Call, CallObstacle, CallTarget, Dns};
 use crate::facts::backends::Backends;
 use crate::facts::container::containers_of;
 use crate::facts::logs::{self, Harm, Sign};
