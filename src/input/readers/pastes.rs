@@ -14,7 +14,8 @@ use crate::input::{Error, cloud, layout, locate, yaml};
 use crate::model::{Evidence, Expanded, FileId, Proof, Snapshot, Text, is_workload, refusal};
 
 /// Each pasted object counts as this many bytes of `--max-held-size`, which limits their number.
-const OBJECT_SIZE: u64 = 1024;
+/// The default then allows about as many warnings as can be analysed in 2 GiB.
+const OBJECT_SIZE: u64 = 1500;
 /// How much of a large file is tried first.
 const SHORT_START: usize = 256 << 10;
 

@@ -23,7 +23,7 @@ fn healthy(at: usize) -> String {
 
 fn read_at_most(objects: u64, text: &str) -> Read {
     let inputs = vec![Input::from_bytes("paste.txt", text.as_bytes()).unwrap()];
-    let limits = Limits { held_size: objects << 10, ..Limits::default() };
+    let limits = Limits { held_size: objects * 1500, ..Limits::default() };
     Read { dataset: input::load(&inputs, &Options { limits, ..Options::default() }).unwrap(), inputs }
 }
 
