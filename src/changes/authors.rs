@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 
-use crate::model::{Call, Cluster, Evidence, Found, Part, Str, Workload, by_whom};
+use crate::model::{Call, Cluster, Evidence, Found, Subresource, Str, Workload, by_whom};
 
 /// How long a controller may take to act on a write.
 const ANSWERING: SignedDuration = SignedDuration::from_secs(5);
@@ -34,7 +34,7 @@ impl Author {
         });
         let may_have_set_it = |call: &&Call| match (call.part, &call.detail) {
             _ if *call.subject != subject || call.is_refused || call.is_watched() || call.is_routine() => false,
-            (Part::Scale, _) => field == "replicas",
+            (Subresource::Scale, _) => field == "replicas",
             (_, Some(detail)) => detail.fields.iter().any(|set| set.starts_with(&path)),
             (_, None) => true,
         };

@@ -1,4 +1,4 @@
-//! Putting parsed pieces, which arrive in file order, into the dump that each file belongs to.
+//! This module puts parsed pieces, which arrive in file order, into the dump that each file belongs to.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;

@@ -1,4 +1,5 @@
-//! What a bundle's manifest adds: which reads failed, and whether the files are as they were written.
+//! This module applies a bundle's manifest, which tells which reads failed, and whether the files are as they were
+//! written.
 
 use std::collections::{BTreeMap, BTreeSet};
 

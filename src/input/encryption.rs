@@ -1,4 +1,4 @@
-//! Opening what was encrypted with age. It is decrypted as it is read, each time that it is read.
+//! This module opens what was encrypted with age. It is decrypted as it is read, each time that it is read.
 
 use std::io::{self, BufReader, Read};
 use std::path::Path;

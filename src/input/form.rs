@@ -1,4 +1,4 @@
-//! An item before it has a type.
+//! A form is an item before it has a type: either its text or a parsed tree.
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;

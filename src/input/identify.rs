@@ -1,4 +1,4 @@
-//! Telling an item's kind: from what it states, from its list, from its shape, and last from its file's name.
+//! This module tells an item's kind: from what it states, from its list, from its shape, and last from its file's name.
 
 use compact_str::format_compact;
 use regex::Captures;

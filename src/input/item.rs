@@ -1,4 +1,4 @@
-//! From the text of one item to a typed object.
+//! This module turns the text of one item into a typed object.
 
 use std::ops::ControlFlow;
 use std::sync::{Arc, LazyLock};
@@ -14,7 +14,7 @@ use super::identify::{self, Head};
 use super::limits::Limits;
 use super::metrics::usage;
 use super::yaml::{self, Fault, outline};
-use crate::model::kinds::View;
+use crate::model::kinds::HeldAs;
 use crate::model::*;
 
 /// ConfigMaps that configure a load balancer are far smaller than this.
@@ -30,7 +30,7 @@ macro_rules! objects {
 
         impl AnyFound {
             fn read(text: Form, kind: &str, from: Provenance) -> Result<Self, String> {
-                match kinds::view(kind) {
+                match kinds::held_as(kind) {
                     $($views => from.found(kind, text.read()?).map(Self::$variant),)+
                 }
             }
@@ -64,18 +64,18 @@ macro_rules! objects {
 }
 
 objects! {
-    Pod(Pod) in pods for View::Pod,
-    Service(Service) in services for View::Service,
-    Slice(EndpointSlice) in slices for View::Slice,
-    Endpoints(Endpoints) in endpoints for View::Endpoints,
-    Workload(Workload) in workloads for View::Workload,
-    Node(Node) in nodes for View::Node,
-    Event(Event) in events for View::Event,
-    NetworkPolicy(NetworkPolicy) in network_policies for View::NetworkPolicy,
-    Budget(Budget) in budgets for View::Budget,
-    Claim(Claim) in claims for View::Claim,
-    Lease(Lease) in leases for View::Lease,
-    Other(Other) in others for View::Body | View::Head,
+    Pod(Pod) in pods for HeldAs::Pod,
+    Service(Service) in services for HeldAs::Service,
+    Slice(EndpointSlice) in slices for HeldAs::Slice,
+    Endpoints(Endpoints) in endpoints for HeldAs::Endpoints,
+    Workload(Workload) in workloads for HeldAs::Workload,
+    Node(Node) in nodes for HeldAs::Node,
+    Event(Event) in events for HeldAs::Event,
+    NetworkPolicy(NetworkPolicy) in network_policies for HeldAs::NetworkPolicy,
+    Budget(Budget) in budgets for HeldAs::Budget,
+    Claim(Claim) in claims for HeldAs::Claim,
+    Lease(Lease) in leases for HeldAs::Lease,
+    Other(Other) in others for HeldAs::Body | HeldAs::Head,
 }
 
 impl AnyFound {
@@ -174,7 +174,7 @@ fn directly(text: &str, from: Provenance, hints: KindHints, limits: &Limits) -> 
 }
 
 fn keeps_body(kind: &str) -> bool {
-    kinds::view(kind) == View::Body
+    kinds::held_as(kind) == HeldAs::Body
 }
 
 fn from_tree(text: &str, mut value: Value, from: Provenance, hints: KindHints) -> Item {

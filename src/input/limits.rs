@@ -1,4 +1,4 @@
-//! Bounds on what a stranger's input may cost. The defaults are above what the largest cluster needs.
+//! These limits bound what a stranger's input may cost. The defaults are above what the largest cluster needs.
 
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {

@@ -1,4 +1,4 @@
-//! The reading pipeline. One thread decompresses and cuts, others parse, and results are taken in order.
+//! This is the reading pipeline. One thread decompresses and cuts, others parse, and results are taken in order.
 
 use std::collections::VecDeque;
 use std::io::{self, Read};

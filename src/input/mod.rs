@@ -1,4 +1,5 @@
-//! From bytes to snapshots: walk the input, sniff each file, cut lists into items, and parse them on rayon.
+//! This module turns bytes into snapshots. It walks the input, recognises each file, cuts lists into items, and parses
+//! them on all cores.
 
 mod assemble;
 pub mod audit;

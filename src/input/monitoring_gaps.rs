@@ -1,4 +1,4 @@
-//! What the collector could not get from Prometheus, Alertmanager and the kubelets, as gaps.
+//! This module turns what the collector could not get from Prometheus, Alertmanager and the kubelets into gaps.
 
 use itertools::Itertools;
 

@@ -1,4 +1,4 @@
-//! The order of a snapshot's objects, and the newest time among them.
+//! This module sorts a snapshot's objects, so that they can be looked up, and finds the newest time among them.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

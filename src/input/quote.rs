@@ -1,4 +1,4 @@
-//! Looking up what findings cite.
+//! This module looks up the lines that findings cite.
 
 use std::collections::BTreeSet;
 

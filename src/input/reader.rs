@@ -1,4 +1,4 @@
-//! What every kind of evidence has to provide, and what it hands over.
+//! [`Reader`] is what every kind of evidence has to provide, and [`Parsed`] is what it hands over.
 
 use std::io::Read;
 

@@ -1,4 +1,4 @@
-//! Recognising evidence that is not a Kubernetes object, and output that cannot be used.
+//! This module recognises evidence that is not a Kubernetes object, and output that cannot be used.
 
 use std::sync::Arc;
 

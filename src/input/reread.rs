@@ -1,4 +1,5 @@
-//! Reading objects a second time. A snapshot keeps where each object came from, not its text.
+//! This module reads objects a second time. To save memory, a snapshot keeps where each object came from, and not its
+//! text.
 
 use std::io::{self, Read};
 use std::ops::ControlFlow;

@@ -1,4 +1,4 @@
-//! Putting the logs that other tools saved in order, once the pods are known.
+//! This module puts the logs that other tools saved in order, once the pods are known.
 
 use foldhash::HashMap;
 use itertools::Itertools;

@@ -1,4 +1,5 @@
-//! Telling the masker what an input holds: the secrets, which go wherever they stand, and the names, which stay.
+//! This module tells the masker what an input holds: the secrets, which it hides wherever they stand, and the names,
+//! which it leaves.
 
 use foldhash::HashSet;
 use itertools::Itertools;

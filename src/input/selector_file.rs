@@ -1,4 +1,4 @@
-//! A label selector in a file of its own, or in an object.
+//! This module reads a label selector from a file of its own, or from an object.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! A text file that an option names, read whole.
+//! This module reads a small text file that an option names, whole.
 
 use std::io::Read;
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! The inputs named on the command line.
+//! This module opens the inputs that the command line names, so that each can be read more than once.
 
 use std::fs::File;
 use std::io::{self, Read, Seek};

@@ -1,4 +1,4 @@
-//! What a walk through an input yields, and how a file's bytes become text.
+//! These types are what a walk through an input yields. The module also turns a file's bytes into text.
 
 use std::io::{self, Read};
 use std::ops::ControlFlow;

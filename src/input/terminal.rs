@@ -1,4 +1,4 @@
-//! What terminals and CI systems add to a program's output.
+//! This module takes off what terminals and CI systems add to a program's output.
 
 use anstream::adapter::strip_str;
 

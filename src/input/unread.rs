@@ -1,4 +1,4 @@
-//! The files of an input in which nothing was recognised.
+//! This module finds the files of an input in which nothing was recognised, so that none is passed over in silence.
 
 use itertools::Itertools;
 

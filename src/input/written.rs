@@ -1,4 +1,4 @@
-//! Taking every object of an input as a manifest, as `kubectl apply` would.
+//! This module takes every object of an input as a manifest, as `kubectl apply` would.
 
 use super::reread::Sources;
 use super::yaml::refill::{Trees, Wanted};

@@ -1,4 +1,5 @@
-//! Alerts, as the APIs of Prometheus and Alertmanager list them, and as Alertmanager's webhook posts them.
+//! This module reads alerts as the APIs of Prometheus and Alertmanager list them, and as Alertmanager's webhook posts
+//! them.
 
 use jiff::Timestamp;
 use serde_json::Value;

@@ -1,4 +1,5 @@
-//! Writes to the API server, as an audit log or a watch recorded them, and what a state rebuilt from them leaves open.
+//! A call is a write to the API server, as an audit log or a watch recorded it. These types also say what a state that
+//! was rebuilt from calls leaves unknown.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -15,7 +16,7 @@ pub const FIRST_FAILURES: &str = "watch/first-failure/";
 pub struct Call {
     pub time: Timestamp,
     pub verb: Verb,
-    pub part: Part,
+    pub part: Subresource,
     pub body: Body,
     pub is_refused: bool,
     /// The name is empty for a whole collection, and for an object whose generated name was not logged.
@@ -35,7 +36,7 @@ pub enum Verb {
 
 /// The subresource that was written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Part {
+pub enum Subresource {
     Object,
     Status,
     Scale,
@@ -90,9 +91,9 @@ impl Call {
     /// A controller keeping up with what others asked for.
     pub fn is_routine(&self) -> bool {
         match self.part {
-            Part::Status | Part::Binding => true,
-            Part::Object => self.caller.is_controller,
-            Part::Scale | Part::Eviction => false,
+            Subresource::Status | Subresource::Binding => true,
+            Subresource::Object => self.caller.is_controller,
+            Subresource::Scale | Subresource::Eviction => false,
         }
     }
 

@@ -1,4 +1,4 @@
-//! Times and durations as people write and read them. Nothing here reads the clock.
+//! This module reads and writes times and durations as people do. Nothing here reads the clock.
 
 use std::sync::LazyLock;
 

@@ -1,4 +1,4 @@
-//! A snapshot with its indexes. Each is built on first use, and none outlives the analysis.
+//! [`Cluster`] is a snapshot with its indexes. Each index is built on first use, and none outlives the analysis.
 //!
 //! Looking up an object or its owner builds none: the timeline makes a `Cluster` for a single question.
 

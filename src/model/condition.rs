@@ -1,4 +1,4 @@
-//! An entry of an object's `status.conditions`.
+//! A condition is one entry of an object's `status.conditions`. All kinds share this type.
 
 use jiff::Timestamp;
 use serde::Deserialize;

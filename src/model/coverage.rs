@@ -1,4 +1,5 @@
-//! What was collected. Not collected is not absent, so rules ask here before they conclude from absence.
+//! Coverage records what was collected. An object that was not collected may still exist, so rules ask here before they
+//! conclude anything from its absence.
 
 use std::collections::BTreeMap;
 
@@ -41,7 +42,7 @@ impl Gap {
 
 /// What is known of one kind in one scope.
 #[derive(Debug, Default, Clone)]
-pub struct Scope {
+pub struct ListStatus {
     pub listed: bool,
     /// Why the list cannot be trusted to be whole.
     pub flaw: Option<String>,
@@ -52,7 +53,7 @@ pub struct Scope {
 /// Per kind, the scope of all namespaces (keyed by the empty name) and those of single namespaces.
 /// Sources other than Kubernetes go by their manifest name, such as `gcloud/operations`.
 #[derive(Debug, Default, Clone)]
-pub struct Coverage(BTreeMap<Str, HashMap<Str, Scope>>);
+pub struct Coverage(BTreeMap<Str, HashMap<Str, ListStatus>>);
 
 impl Coverage {
     /// Records a whole list. An empty namespace means all of them, here and below.
@@ -128,17 +129,17 @@ impl Coverage {
     }
 
     /// Everything that was recorded: the kind, the namespace, and what is known there.
-    pub fn stated(&self) -> impl Iterator<Item = (&str, &str, &Scope)> {
+    pub fn stated(&self) -> impl Iterator<Item = (&str, &str, &ListStatus)> {
         self.0
             .iter()
             .flat_map(|(kind, scopes)| scopes.keys().sorted().map(|name| (kind.as_str(), name.as_str(), &scopes[name])))
     }
 
-    fn scope(&mut self, kind: &str, namespace: &str) -> &mut Scope {
+    fn scope(&mut self, kind: &str, namespace: &str) -> &mut ListStatus {
         self.0.entry(kind.into()).or_default().entry(namespace.into()).or_default()
     }
 
-    fn scopes(&self, kind: &str, namespace: &str) -> impl Iterator<Item = &Scope> + Clone {
+    fn scopes(&self, kind: &str, namespace: &str) -> impl Iterator<Item = &ListStatus> + Clone {
         let scopes = self.0.get(kind);
         [namespace, ""].map(|name| scopes?.get(name)).into_iter().flatten()
     }

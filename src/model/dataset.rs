@@ -1,4 +1,4 @@
-//! All that was read from the inputs: files, and the snapshots made of them.
+//! A dataset is all that was read from the inputs: the files, and the snapshots that were made of them.
 
 use std::collections::BTreeMap;
 

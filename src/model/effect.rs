@@ -1,4 +1,5 @@
-//! The types of causal edges.
+//! An effect is what a finding does to other objects. A rule names the effects that could explain its own finding, and
+//! so needs to know no other rule.
 
 use super::Subject;
 

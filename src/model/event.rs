@@ -1,4 +1,4 @@
-//! Events, from the core API and from `events.k8s.io`.
+//! One type reads events from both the core API and `events.k8s.io`, which name their fields differently.
 
 use jiff::Timestamp;
 use serde::Deserialize;

@@ -1,4 +1,4 @@
-//! Where something was read, and the citations that point there.
+//! An origin says where something was read, and evidence is a citation that points there.
 
 use schemars::JsonSchema;
 use serde::Serialize;

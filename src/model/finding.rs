@@ -1,4 +1,4 @@
-//! A finding: what is wrong, the proof, and what to do about it.
+//! A finding says what is wrong, what proves it, and what to do about it.
 
 use jiff::Timestamp;
 use schemars::JsonSchema;

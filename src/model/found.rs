@@ -1,4 +1,4 @@
-//! An object of any kind, and where it was read.
+//! [`Found`] is an object of any kind, together with the place where it was read, so that a rule can cite it.
 
 use std::ops::Deref;
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! What several snapshots add to a finding: when it was seen, and the changes that opened and closed it.
+//! Several snapshots add a history to a finding: when it was seen, and the changes that caused and ended it.
 
 use std::fmt;
 

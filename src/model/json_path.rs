@@ -1,4 +1,5 @@
-//! The part of kubectl's JSONPath that printer columns and specs use: fields, indexes, `[*]` and `[?(@.key=="value")]`.
+//! This module evaluates the part of kubectl's JSONPath that printer columns and specs use: fields, indexes, `[*]` and
+//! `[?(@.key=="value")]`.
 
 use std::sync::LazyLock;
 

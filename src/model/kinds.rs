@@ -1,18 +1,18 @@
-//! The one table of kinds: their names in objects, in kubectl and in other tools' files, and how each is held.
-//! The collector's list and its ClusterRole are generated from it.
+//! This is the one table of kinds. It has their names in objects, in kubectl and in other tools' files, and how a
+//! snapshot holds each. The collector's list and its ClusterRole are generated from it.
 
 pub struct Kind {
     pub name: &'static str,
     pub plural: &'static str,
     pub group: &'static str,
     pub namespaced: bool,
-    pub view: View,
+    pub held_as: HeldAs,
     pub aliases: &'static [&'static str],
 }
 
 /// What a snapshot holds of an object. The kinds that come in great numbers have small types of their own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum View {
+pub enum HeldAs {
     Pod,
     Service,
     Slice,
@@ -35,9 +35,9 @@ const fn namespaced(
     plural: &'static str,
     group: &'static str,
     aliases: &'static [&'static str],
-    view: View,
+    held_as: HeldAs,
 ) -> Kind {
-    Kind { name, plural, group, namespaced: true, view, aliases }
+    Kind { name, plural, group, namespaced: true, held_as, aliases }
 }
 
 const fn global(
@@ -45,70 +45,70 @@ const fn global(
     plural: &'static str,
     group: &'static str,
     aliases: &'static [&'static str],
-    view: View,
+    held_as: HeldAs,
 ) -> Kind {
-    Kind { name, plural, group, namespaced: false, view, aliases }
+    Kind { name, plural, group, namespaced: false, held_as, aliases }
 }
 
 #[rustfmt::skip]
 pub static KINDS: &[Kind] = &[
-    namespaced("Pod", "pods", "", &["po"], View::Pod),
-    namespaced("Service", "services", "", &["svc"], View::Service),
-    namespaced("Event", "events", "", &["ev"], View::Event),
-    namespaced("EndpointSlice", "endpointslices", "discovery.k8s.io", &[], View::Slice),
-    namespaced("Endpoints", "endpoints", "", &["ep"], View::Endpoints),
-    namespaced("Deployment", "deployments", "apps", &["deploy"], View::Workload),
-    namespaced("ReplicaSet", "replicasets", "apps", &["rs"], View::Workload),
-    namespaced("StatefulSet", "statefulsets", "apps", &["sts"], View::Workload),
-    namespaced("DaemonSet", "daemonsets", "apps", &["ds"], View::Workload),
-    namespaced("ControllerRevision", "controllerrevisions", "apps", &[], View::Body),
-    namespaced("Rollout", "rollouts", "argoproj.io", &["ro"], View::Workload),
-    namespaced("DeploymentConfig", "deploymentconfigs", "apps.openshift.io", &["dc"], View::Workload),
-    namespaced("ReplicationController", "replicationcontrollers", "", &["rc"], View::Workload),
-    namespaced("Job", "jobs", "batch", &[], View::Workload),
-    namespaced("CronJob", "cronjobs", "batch", &["cj"], View::Workload),
-    global("Node", "nodes", "", &["no"], View::Node),
-    global("Namespace", "namespaces", "", &["ns"], View::Body),
-    namespaced("ConfigMap", "configmaps", "", &["cm"], View::Body),
-    namespaced("Secret", "secrets", "", &[], View::Head),
-    namespaced("ServiceAccount", "serviceaccounts", "", &["sa"], View::Head),
-    namespaced("ResourceQuota", "resourcequotas", "", &["quota"], View::Body),
-    namespaced("PersistentVolumeClaim", "persistentvolumeclaims", "", &["pvc", "pvcs"], View::Claim),
-    global("PersistentVolume", "persistentvolumes", "", &["pv", "pvs"], View::Body),
-    global("StorageClass", "storageclasses", "storage.k8s.io", &["sc"], View::Body),
-    namespaced("PodDisruptionBudget", "poddisruptionbudgets", "policy", &["pdb"], View::Budget),
-    namespaced("HorizontalPodAutoscaler", "horizontalpodautoscalers", "autoscaling", &["hpa"], View::Body),
-    namespaced("NetworkPolicy", "networkpolicies", "networking.k8s.io", &["netpol"], View::NetworkPolicy),
-    namespaced("Ingress", "ingresses", "networking.k8s.io", &["ing"], View::Body),
-    namespaced("Lease", "leases", "coordination.k8s.io", &[], View::Lease),
-    global("CustomResourceDefinition", "customresourcedefinitions", "apiextensions.k8s.io", &["crd", "crds"], View::Head),
-    global("ValidatingWebhookConfiguration", "validatingwebhookconfigurations", "admissionregistration.k8s.io", &[], View::Body),
-    global("MutatingWebhookConfiguration", "mutatingwebhookconfigurations", "admissionregistration.k8s.io", &[], View::Body),
-    namespaced("LimitRange", "limitranges", "", &["limits"], View::Body),
-    global("VolumeAttachment", "volumeattachments", "storage.k8s.io", &[], View::Body),
-    global("CSIDriver", "csidrivers", "storage.k8s.io", &[], View::Body),
-    global("CSINode", "csinodes", "storage.k8s.io", &[], View::Body),
-    global("APIService", "apiservices", "apiregistration.k8s.io", &[], View::Body),
-    global("IngressClass", "ingressclasses", "networking.k8s.io", &[], View::Body),
-    namespaced("RoleBinding", "rolebindings", "rbac.authorization.k8s.io", &[], View::Head),
-    global("GatewayClass", "gatewayclasses", "gateway.networking.k8s.io", &["gc"], View::Body),
-    namespaced("Gateway", "gateways", "gateway.networking.k8s.io", &["gtw"], View::Body),
-    namespaced("HTTPRoute", "httproutes", "gateway.networking.k8s.io", &[], View::Body),
-    namespaced("GRPCRoute", "grpcroutes", "gateway.networking.k8s.io", &[], View::Body),
-    namespaced("TLSRoute", "tlsroutes", "gateway.networking.k8s.io", &[], View::Body),
-    namespaced("TCPRoute", "tcproutes", "gateway.networking.k8s.io", &[], View::Body),
-    namespaced("UDPRoute", "udproutes", "gateway.networking.k8s.io", &[], View::Body),
-    namespaced("IPAddressPool", "ipaddresspools", "metallb.io", &[], View::Body),
-    namespaced("AddressPool", "addresspools", "metallb.io", &[], View::Body),
-    namespaced("L2Advertisement", "l2advertisements", "metallb.io", &[], View::Body),
-    namespaced("BGPAdvertisement", "bgpadvertisements", "metallb.io", &[], View::Body),
-    namespaced("BGPPeer", "bgppeers", "metallb.io", &[], View::Body),
-    global("CiliumLoadBalancerIPPool", "ciliumloadbalancerippools", "cilium.io", &["lbippool"], View::Body),
-    global("CiliumL2AnnouncementPolicy", "ciliuml2announcementpolicies", "cilium.io", &[], View::Body),
-    global("CiliumBGPPeeringPolicy", "ciliumbgppeeringpolicies", "cilium.io", &[], View::Body),
-    global("CiliumBGPAdvertisement", "ciliumbgpadvertisements", "cilium.io", &[], View::Body),
-    namespaced("CiliumNetworkPolicy", "ciliumnetworkpolicies", "cilium.io", &["cnp"], View::Body),
-    global("CiliumClusterwideNetworkPolicy", "ciliumclusterwidenetworkpolicies", "cilium.io", &["ccnp"], View::Body),
+    namespaced("Pod", "pods", "", &["po"], HeldAs::Pod),
+    namespaced("Service", "services", "", &["svc"], HeldAs::Service),
+    namespaced("Event", "events", "", &["ev"], HeldAs::Event),
+    namespaced("EndpointSlice", "endpointslices", "discovery.k8s.io", &[], HeldAs::Slice),
+    namespaced("Endpoints", "endpoints", "", &["ep"], HeldAs::Endpoints),
+    namespaced("Deployment", "deployments", "apps", &["deploy"], HeldAs::Workload),
+    namespaced("ReplicaSet", "replicasets", "apps", &["rs"], HeldAs::Workload),
+    namespaced("StatefulSet", "statefulsets", "apps", &["sts"], HeldAs::Workload),
+    namespaced("DaemonSet", "daemonsets", "apps", &["ds"], HeldAs::Workload),
+    namespaced("ControllerRevision", "controllerrevisions", "apps", &[], HeldAs::Body),
+    namespaced("Rollout", "rollouts", "argoproj.io", &["ro"], HeldAs::Workload),
+    namespaced("DeploymentConfig", "deploymentconfigs", "apps.openshift.io", &["dc"], HeldAs::Workload),
+    namespaced("ReplicationController", "replicationcontrollers", "", &["rc"], HeldAs::Workload),
+    namespaced("Job", "jobs", "batch", &[], HeldAs::Workload),
+    namespaced("CronJob", "cronjobs", "batch", &["cj"], HeldAs::Workload),
+    global("Node", "nodes", "", &["no"], HeldAs::Node),
+    global("Namespace", "namespaces", "", &["ns"], HeldAs::Body),
+    namespaced("ConfigMap", "configmaps", "", &["cm"], HeldAs::Body),
+    namespaced("Secret", "secrets", "", &[], HeldAs::Head),
+    namespaced("ServiceAccount", "serviceaccounts", "", &["sa"], HeldAs::Head),
+    namespaced("ResourceQuota", "resourcequotas", "", &["quota"], HeldAs::Body),
+    namespaced("PersistentVolumeClaim", "persistentvolumeclaims", "", &["pvc", "pvcs"], HeldAs::Claim),
+    global("PersistentVolume", "persistentvolumes", "", &["pv", "pvs"], HeldAs::Body),
+    global("StorageClass", "storageclasses", "storage.k8s.io", &["sc"], HeldAs::Body),
+    namespaced("PodDisruptionBudget", "poddisruptionbudgets", "policy", &["pdb"], HeldAs::Budget),
+    namespaced("HorizontalPodAutoscaler", "horizontalpodautoscalers", "autoscaling", &["hpa"], HeldAs::Body),
+    namespaced("NetworkPolicy", "networkpolicies", "networking.k8s.io", &["netpol"], HeldAs::NetworkPolicy),
+    namespaced("Ingress", "ingresses", "networking.k8s.io", &["ing"], HeldAs::Body),
+    namespaced("Lease", "leases", "coordination.k8s.io", &[], HeldAs::Lease),
+    global("CustomResourceDefinition", "customresourcedefinitions", "apiextensions.k8s.io", &["crd", "crds"], HeldAs::Head),
+    global("ValidatingWebhookConfiguration", "validatingwebhookconfigurations", "admissionregistration.k8s.io", &[], HeldAs::Body),
+    global("MutatingWebhookConfiguration", "mutatingwebhookconfigurations", "admissionregistration.k8s.io", &[], HeldAs::Body),
+    namespaced("LimitRange", "limitranges", "", &["limits"], HeldAs::Body),
+    global("VolumeAttachment", "volumeattachments", "storage.k8s.io", &[], HeldAs::Body),
+    global("CSIDriver", "csidrivers", "storage.k8s.io", &[], HeldAs::Body),
+    global("CSINode", "csinodes", "storage.k8s.io", &[], HeldAs::Body),
+    global("APIService", "apiservices", "apiregistration.k8s.io", &[], HeldAs::Body),
+    global("IngressClass", "ingressclasses", "networking.k8s.io", &[], HeldAs::Body),
+    namespaced("RoleBinding", "rolebindings", "rbac.authorization.k8s.io", &[], HeldAs::Head),
+    global("GatewayClass", "gatewayclasses", "gateway.networking.k8s.io", &["gc"], HeldAs::Body),
+    namespaced("Gateway", "gateways", "gateway.networking.k8s.io", &["gtw"], HeldAs::Body),
+    namespaced("HTTPRoute", "httproutes", "gateway.networking.k8s.io", &[], HeldAs::Body),
+    namespaced("GRPCRoute", "grpcroutes", "gateway.networking.k8s.io", &[], HeldAs::Body),
+    namespaced("TLSRoute", "tlsroutes", "gateway.networking.k8s.io", &[], HeldAs::Body),
+    namespaced("TCPRoute", "tcproutes", "gateway.networking.k8s.io", &[], HeldAs::Body),
+    namespaced("UDPRoute", "udproutes", "gateway.networking.k8s.io", &[], HeldAs::Body),
+    namespaced("IPAddressPool", "ipaddresspools", "metallb.io", &[], HeldAs::Body),
+    namespaced("AddressPool", "addresspools", "metallb.io", &[], HeldAs::Body),
+    namespaced("L2Advertisement", "l2advertisements", "metallb.io", &[], HeldAs::Body),
+    namespaced("BGPAdvertisement", "bgpadvertisements", "metallb.io", &[], HeldAs::Body),
+    namespaced("BGPPeer", "bgppeers", "metallb.io", &[], HeldAs::Body),
+    global("CiliumLoadBalancerIPPool", "ciliumloadbalancerippools", "cilium.io", &["lbippool"], HeldAs::Body),
+    global("CiliumL2AnnouncementPolicy", "ciliuml2announcementpolicies", "cilium.io", &[], HeldAs::Body),
+    global("CiliumBGPPeeringPolicy", "ciliumbgppeeringpolicies", "cilium.io", &[], HeldAs::Body),
+    global("CiliumBGPAdvertisement", "ciliumbgpadvertisements", "cilium.io", &[], HeldAs::Body),
+    namespaced("CiliumNetworkPolicy", "ciliumnetworkpolicies", "cilium.io", &["cnp"], HeldAs::Body),
+    global("CiliumClusterwideNetworkPolicy", "ciliumclusterwidenetworkpolicies", "cilium.io", &["ccnp"], HeldAs::Body),
 ];
 
 pub const WORKLOADS: [&str; 7] =
@@ -158,8 +158,8 @@ pub fn named(name: &str) -> Option<&'static Kind> {
 }
 
 /// How a kind is held, in the table or not.
-pub fn view(name: &str) -> View {
-    named(name).map_or(View::Head, |kind| kind.view)
+pub fn held_as(name: &str) -> HeldAs {
+    named(name).map_or(HeldAs::Head, |kind| kind.held_as)
 }
 
 /// The kind behind `svc`, `Service`, `deployments.apps` or `replication-controllers`.

@@ -1,4 +1,4 @@
-//! Which of an object's fields its source shows. A field that is not shown is unknown, not empty.
+//! [`Known`] says which of an object's fields its source shows. A field that is not shown is unknown, not empty.
 
 use std::cell::RefCell;
 use std::sync::Arc;

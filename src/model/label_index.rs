@@ -1,4 +1,4 @@
-//! Objects by each of their labels, so that no selector is matched against every object.
+//! This index finds objects by each of their labels, so that no selector is matched against every object.
 
 use std::sync::OnceLock;
 

@@ -1,4 +1,4 @@
-//! What label keys and workload names say about identity.
+//! This module knows what label keys and workload names say about which application an object belongs to.
 
 use super::{Labels, similar};
 

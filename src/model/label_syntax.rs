@@ -1,4 +1,4 @@
-//! What the API server accepts as a label, and kubectl's `-l` syntax.
+//! This module knows what the API server accepts as a label, and parses kubectl's `-l` syntax.
 
 use std::str::FromStr;
 use std::sync::LazyLock;

@@ -1,4 +1,4 @@
-//! Label sets and the selectors that match them.
+//! This module has label sets and the selectors that match them. Equal sets are kept once.
 
 use std::fmt;
 

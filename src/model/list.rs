@@ -1,4 +1,4 @@
-//! The list that objects hold.
+//! [`List`] is the list that objects hold. It is smaller than a `Vec`, and a large cluster has millions of them.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};

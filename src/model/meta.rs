@@ -1,4 +1,4 @@
-//! Object metadata.
+//! These are the fields of `metadata` that rules read, with who wrote which field and when.
 
 use std::fmt;
 

@@ -1,4 +1,4 @@
-//! Small typed objects that hold only what rules read, the snapshot that owns them, and findings.
+//! The model has small typed objects that hold only what rules read, the snapshot that owns them, and findings.
 
 pub mod alert;
 mod call;

@@ -1,4 +1,4 @@
-//! Nodes.
+//! These are the fields of a node that rules read, and the selectors that choose nodes.
 
 use std::fmt;
 

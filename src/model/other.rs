@@ -1,4 +1,4 @@
-//! An object of any kind that has no type of its own.
+//! [`Other`] holds an object of any kind that has no type of its own.
 
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;

@@ -1,4 +1,4 @@
-//! What programs other than a known container printed: a node's journal, a command's output, an excerpt in a ticket.
+//! An output is text that no known container printed: a node's journal, a command's output, or an excerpt in a ticket.
 
 use super::{Str, Subject, Text};
 

@@ -1,4 +1,4 @@
-//! A pod in a word and three numbers, as the API server sums it up for `kubectl get`.
+//! This module sums a pod up in a word and three numbers, as the API server does for `kubectl get`.
 
 use jiff::Timestamp;
 

@@ -1,4 +1,4 @@
-//! Network policies.
+//! These are the fields of a NetworkPolicy that rules read.
 
 use serde::Deserialize;
 

@@ -1,4 +1,5 @@
-//! Values that are kept once, for all threads and for the rest of the run.
+//! A pool keeps equal values once, for all threads and for the rest of the run. A large cluster repeats most of its
+//! values.
 
 use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};

@@ -1,4 +1,4 @@
-//! Ports and protocols.
+//! These types read ports and protocols, with the defaults that the API server would fill in.
 
 use std::fmt;
 

@@ -1,4 +1,4 @@
-//! Resource quantities such as `250m` and `512Mi`.
+//! This module reads resource quantities such as `250m` and `512Mi`, so that they can be added and compared.
 
 const SUFFIXES: [(&str, f64); 15] = [
     ("Ki", 1024.0),

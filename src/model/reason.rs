@@ -1,4 +1,4 @@
-//! Reasons. A code says what is seen, and a reason says why.
+//! This is the list of reasons. A finding's code says what is seen, and its reason says why.
 
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -1,4 +1,4 @@
-//! Saved errors of `kubectl apply` and `helm`: what the API server refused, and why.
+//! This module reads saved errors of `kubectl apply` and `helm`, which tell what the API server refused and why.
 
 use std::sync::LazyLock;
 

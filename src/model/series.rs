@@ -1,4 +1,4 @@
-//! Time series in one form, whichever format they were saved in.
+//! Time series have one form here, whichever format they were saved in, so that rules need to know only that one.
 
 use std::sync::Arc;
 

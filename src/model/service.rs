@@ -1,4 +1,4 @@
-//! Services, and the two kinds that list their endpoints.
+//! These are the fields that rules read of a Service, and of the two kinds that list its endpoints.
 
 use serde::Deserialize;
 

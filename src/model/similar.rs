@@ -1,4 +1,4 @@
-//! Telling a slip of the hand from a different name.
+//! This module tells a typing mistake from a name that is meant to be different.
 
 /// Lower case, without separators: `Check-Out` and `checkout` fold to the same text.
 pub fn folded(text: &str) -> String {

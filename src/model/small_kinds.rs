@@ -1,4 +1,4 @@
-//! The smaller built-in kinds that rules read: budgets, claims and leases.
+//! These are the smaller built-in kinds that rules read: budgets, claims and leases.
 
 use jiff::Timestamp;
 use serde::Deserialize;

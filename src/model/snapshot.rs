@@ -1,4 +1,4 @@
-//! Everything known of one cluster at one time.
+//! A snapshot is everything that is known of one cluster at one time. Rules read nothing else.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! The name of an object.
+//! A subject is the kind, namespace and name of an object. Findings use it to say what they are about.
 
 use std::fmt;
 

@@ -1,4 +1,4 @@
-//! Evidence that is not a Kubernetes object: saved command output and cloud records.
+//! These types hold evidence that is not a Kubernetes object: saved command output and cloud records.
 
 use serde_json::Value;
 

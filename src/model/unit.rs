@@ -1,4 +1,4 @@
-//! The services that systemd runs on a node.
+//! A unit is a service that systemd runs on a node, such as the kubelet.
 
 use jiff::Timestamp;
 

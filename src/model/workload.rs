@@ -1,4 +1,4 @@
-//! Every kind that makes pods from a template.
+//! One type stands for every kind that makes pods from a template, because rules treat them nearly alike.
 
 use std::sync::Arc;
 

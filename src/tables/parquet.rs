@@ -16,19 +16,19 @@ const NO_VALUE: &str = "__HIVE_DEFAULT_PARTITION__";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
 /// One table at one snapshot.
-pub struct Part {
+pub struct ParquetPart {
     /// `TABLE/cluster=NAME/date=DAY/TIME.parquet`
     pub path: PathBuf,
     data: DataFrame,
 }
 
-pub fn parts<'a>(histories: &'a [History], sources: Sources<'a>) -> impl Iterator<Item = anyhow::Result<Part>> {
+pub fn parts<'a>(histories: &'a [History], sources: Sources<'a>) -> impl Iterator<Item = anyhow::Result<ParquetPart>> {
     captures(histories, sources).flat_map(|capture| {
         let place = place_in_table(capture.name, capture.cluster.at);
         TABLES.iter().map(move |table| {
             // BigQuery refuses a column that is also a partition key, and `latest` would not stay true as files are added.
             let data = (table.build)(&capture)?.into_data()?.drop_many(["cluster", "latest"]);
-            Ok(Part { path: [table.name, &place].iter().collect(), data: in_utc(data)? })
+            Ok(ParquetPart { path: [table.name, &place].iter().collect(), data: in_utc(data)? })
         })
     })
 }
@@ -60,7 +60,7 @@ fn in_utc(data: DataFrame) -> PolarsResult<DataFrame> {
     DataFrame::new_infer_height(data.into_columns().into_iter().map(zoned).collect())
 }
 
-impl Part {
+impl ParquetPart {
     pub fn rows(&self) -> usize {
         self.data.height()
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use crate::model::kinds::{KINDS, Kind, View};
+use crate::model::kinds::{KINDS, Kind, HeldAs};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/collectors");
 
@@ -53,16 +53,16 @@ fn script(part: &str) -> String {
 fn row(kind: &Kind) -> String {
     let scope = if kind.namespaced { "namespaced" } else { "cluster" };
     let origin = if kind.is_custom() { "add-on" } else { "built-in" };
-    let keep = match kind.view {
+    let keep = match kind.held_as {
         _ if kind.name == "CustomResourceDefinition" => "definition",
-        View::Head => "head",
+        HeldAs::Head => "head",
         _ => "whole",
     };
     format!("{:61} {:31} {scope:11} {origin:9} {keep}\n", kind.resource(), kind.name)
 }
 
 fn role() -> String {
-    let is_unwatched = |kind: &Kind| matches!(kind.view, View::Head | View::Lease);
+    let is_unwatched = |kind: &Kind| matches!(kind.held_as, HeldAs::Head | HeldAs::Lease);
     let groups = collected().into_group_map_by(|kind| (kind.group, is_unwatched(kind)));
     let rules = groups.into_iter().sorted_by_key(|(key, _)| *key).map(|((group, is_unwatched), kinds)| {
         let resources = kinds.iter().map(|kind| format!("  - {}\n", kind.plural)).sorted().join("");

@@ -104,11 +104,11 @@ fn call(event: &Value, time: Timestamp, is_watched: bool, origin: Origin) -> Opt
     };
     let newest = newest_write(response).filter(|_| is_watched && verb != Verb::Delete);
     let part = match text(&reference["subresource"]) {
-        "" | "finalize" | "resize" | "ephemeralcontainers" => Part::Object,
-        "status" => Part::Status,
-        "scale" => Part::Scale,
-        "binding" => Part::Binding,
-        "eviction" => Part::Eviction,
+        "" | "finalize" | "resize" | "ephemeralcontainers" => Subresource::Object,
+        "status" => Subresource::Status,
+        "scale" => Subresource::Scale,
+        "binding" => Subresource::Binding,
+        "eviction" => Subresource::Eviction,
         _ => return None,
     };
     let subject = subject(event);
@@ -224,14 +224,14 @@ fn watched_caller(subject: &Subject, object: &Value, write: Option<&Value>) -> C
 }
 
 /// Writes that are made all day and change nothing, and questions that are asked by writing.
-fn is_heartbeat(event: &Value, subject: &Subject, part: Part, caller: &Caller) -> bool {
+fn is_heartbeat(event: &Value, subject: &Subject, part: Subresource, caller: &Caller) -> bool {
     let (reference, request) = (&event["objectRef"], &event[REQUEST]);
     let has_transition = |conditions: &Vec<Value>| conditions.iter().any(|condition| condition.get("status").is_some());
     match (&*subject.kind, part) {
         _ if text(&reference["resource"]).is_empty() => true,
         _ if matches!(text(&reference["apiGroup"]), "authentication.k8s.io" | "authorization.k8s.io") => true,
         ("Lease" | "Event", _) => true,
-        ("Node", Part::Status) => !request["status"]["conditions"].as_array().is_some_and(has_transition),
+        ("Node", Subresource::Status) => !request["status"]["conditions"].as_array().is_some_and(has_transition),
         ("ConfigMap" | "Endpoints", _) => {
             request["metadata"]["annotations"].get("control-plane.alpha.kubernetes.io/leader").is_some()
                 || caller.is_controller

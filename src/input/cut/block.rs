@@ -1,4 +1,4 @@
-//! Cutting block-style YAML by indentation.
+//! This module cuts block-style YAML into items by their indentation.
 
 use super::ending::looks_cut;
 use super::step::{Cut, Next, Rest, is_boundary, item_kind};
@@ -10,7 +10,7 @@ type Step = super::step::Step<Next<Document>>;
 #[derive(Clone)]
 pub struct Document {
     indent: usize,
-    part: Part,
+    part: Section,
     first_key: Option<Str>,
     has_version: bool,
     /// The document's own `kind` line, once seen.
@@ -20,7 +20,7 @@ pub struct Document {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Part {
+enum Section {
     /// Up to `items:`, or all of a document without it.
     Head,
     /// Items whose dashes are at this indent.
@@ -51,7 +51,7 @@ fn is_dash(content: &[u8]) -> bool {
 }
 
 /// A line with content: where it starts, its indent, its content, and where the next line starts.
-struct Line<'a> {
+struct ContentLine<'a> {
     start: usize,
     indent: usize,
     content: &'a [u8],
@@ -60,12 +60,12 @@ struct Line<'a> {
 
 /// The first line with content from `start` on that is not deeper than `indent`.
 /// `Some(None)` is the end of the stream, and `None` asks for more.
-fn shallow_line<'a>(rest: Rest<'a>, mut start: usize, indent: usize) -> Option<Option<Line<'a>>> {
+fn shallow_line<'a>(rest: Rest<'a>, mut start: usize, indent: usize) -> Option<Option<ContentLine<'a>>> {
     loop {
         let Some((line, next)) = rest.line(start) else { return rest.is_last.then_some(None) };
         let own = indent_at(line, 0);
         if own <= indent && !matches!(line.get(own), None | Some(b'#')) {
-            return Some(Some(Line { start, indent: own, content: &line[own..], next }));
+            return Some(Some(ContentLine { start, indent: own, content: &line[own..], next }));
         }
         start = next_shallow(rest.bytes, start, indent).unwrap_or(rest.bytes.len());
     }
@@ -86,7 +86,7 @@ impl Document {
             && key(content) != Some(b"items")
             && shallow_line(rest, next, ANY_INDENT)?
                 .is_some_and(|below| below.indent > indent && key(below.content) == Some(b"apiVersion"));
-        let part = if is_list { Part::BareItems } else { Part::Head };
+        let part = if is_list { Section::BareItems } else { Section::Head };
         let document = Self { indent, part, first_key: None, has_version: false, kind: None, is_dropping: false };
         Some((is_list || opens(content) && !is_caption).then_some(document))
     }
@@ -94,14 +94,14 @@ impl Document {
     pub fn step(&self, rest: Rest) -> Option<Step> {
         match self.part {
             _ if self.is_dropping => self.drop_remainder(rest),
-            Part::Head | Part::Tail => self.clone().keys(rest),
-            Part::Items(indent) => self.item(rest, indent),
-            Part::BareItems => self.item(rest, self.indent),
+            Section::Head | Section::Tail => self.clone().keys(rest),
+            Section::Items(indent) => self.item(rest, indent),
+            Section::BareItems => self.item(rest, self.indent),
         }
     }
 
     pub fn is_in_list(&self) -> bool {
-        self.part != Part::Head
+        self.part != Section::Head
     }
 
     pub fn abandon(&self, bytes: &[u8]) -> (usize, Self) {
@@ -110,8 +110,8 @@ impl Document {
 
     fn drop_remainder(&self, rest: Rest) -> Option<Step> {
         let (indent, is_item) = match self.part {
-            Part::Items(indent) => (indent, true),
-            part => (self.indent, part == Part::BareItems),
+            Section::Items(indent) => (indent, true),
+            part => (self.indent, part == Section::BareItems),
         };
         let resumed = if is_item { Next::Within(Self { is_dropping: false, ..self.clone() }) } else { Next::Between };
         let mut start = memchr::memchr(b'\n', rest.bytes).map_or(rest.bytes.len(), |newline| newline + 1);
@@ -130,17 +130,17 @@ impl Document {
         let first = shallow_line(rest, 0, indent)?;
         let Some(first) = first.filter(|line| line.indent == indent && is_dash(line.content)) else {
             return match self.part {
-                Part::BareItems => Step::take(Cut::ListEnd { kind: None }, 0, Next::Between),
-                _ => Step::pass(0, Next::Within(Self { part: Part::Tail, ..self.clone() })),
+                Section::BareItems => Step::take(Cut::ListEnd { kind: None }, 0, Next::Between),
+                _ => Step::pass(0, Next::Within(Self { part: Section::Tail, ..self.clone() })),
             };
         };
         let mut after = shallow_line(rest, first.next, indent)?;
-        if let Some(line) = after.as_ref().filter(|line| self.part != Part::BareItems && !is_dash(line.content)) {
+        if let Some(line) = after.as_ref().filter(|line| self.part != Section::BareItems && !is_dash(line.content)) {
             after = self.past_garbage(rest, line.start, indent)?.or(after);
         }
         let end = after.as_ref().map_or(rest.bytes.len(), |line| line.start);
         // kubectl prints `kind` last, so a list that has none yet cannot be over.
-        let lacks_tail = self.part != Part::BareItems && self.has_version && self.kind.is_none();
+        let lacks_tail = self.part != Section::BareItems && self.has_version && self.kind.is_none();
         let (cut, next) = match after.is_none() && (lacks_tail || looks_cut(rest, first.start, indent + 2)) {
             true => (Cut::Unfinished, Next::Between),
             false => (Cut::Item { kind: self.item_kind() }, Next::Within(self.clone())),
@@ -150,7 +150,7 @@ impl Document {
 
     /// The line at which a list goes on after garbage. The garbage then stays in the item before it, which fails to
     /// parse; otherwise half an object would pass for a whole one, and half a list too.
-    fn past_garbage<'a>(&self, rest: Rest<'a>, mut start: usize, indent: usize) -> Option<Option<Line<'a>>> {
+    fn past_garbage<'a>(&self, rest: Rest<'a>, mut start: usize, indent: usize) -> Option<Option<ContentLine<'a>>> {
         for _ in 0..=MAX_GARBAGE_LINES {
             let Some(line) = shallow_line(rest, start, indent)? else { break };
             match key(line.content) {
@@ -177,7 +177,7 @@ impl Document {
 
     /// Reads top-level keys up to the items or the end of the document.
     fn keys(mut self, rest: Rest) -> Option<Step> {
-        let (mut start, mut is_list) = (0, self.part == Part::Tail);
+        let (mut start, mut is_list) = (0, self.part == Section::Tail);
         let end = loop {
             let Some(line) = shallow_line(rest, start, self.indent)? else {
                 if !is_list && looks_cut(rest, 0, self.indent) {
@@ -187,7 +187,7 @@ impl Document {
             };
             let key = key(line.content);
             let continues = key.is_some()
-                || self.part == Part::Head
+                || self.part == Section::Head
                     && matches!(line.content, [b'-' | b'?' | b':', b' ', ..] | b"-" | [b'<', b'<', ..]);
             let is_foreign = line.indent < self.indent || !continues;
             if is_boundary(line.content)
@@ -202,7 +202,7 @@ impl Document {
                 Some(b"items") if matches!(value, b"[]" | b"null") => is_list = true,
                 Some(b"items") if value.is_empty() && !is_list => match shallow_line(rest, line.next, ANY_INDENT)? {
                     Some(first) if is_dash(first.content) && first.indent >= self.indent => {
-                        return Step::pass(first.start, Next::Within(Self { part: Part::Items(first.indent), ..self }));
+                        return Step::pass(first.start, Next::Within(Self { part: Section::Items(first.indent), ..self }));
                     }
                     Some(first) => is_list = first.indent <= self.indent,
                     None => return Step::take(Cut::Unfinished, rest.bytes.len(), Next::Between),

@@ -1,4 +1,5 @@
-//! Whether the block-style unit that ends a stream is whole. YAML has no end marker, so this goes by what is missing.
+//! This module judges whether the block-style unit that ends a stream is whole. YAML has no end marker, so it goes by
+//! what is missing.
 
 use super::step::Rest;
 

@@ -1,4 +1,4 @@
-//! Cutting JSON, and flow-style YAML such as KYAML, by matching brackets.
+//! This module cuts JSON, and flow-style YAML such as KYAML, by matching brackets.
 
 use std::sync::LazyLock;
 

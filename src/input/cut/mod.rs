@@ -1,4 +1,4 @@
-//! Cutting a stream of YAML or JSON into items without parsing it, so that items can be parsed in parallel.
+//! This module cuts a stream of YAML or JSON into items without parsing it, so that items can be parsed in parallel.
 //!
 //! Each step takes one unit (an item, a document, a line) from the front of the buffer. A step that reaches the
 //! buffer's end asks for more and is repeated; the buffer at least doubles each time, so this stays linear.

@@ -1,4 +1,4 @@
-//! One step of cutting: what it sees, and what it takes.
+//! These types describe one step of cutting: what it sees, and what it takes.
 
 use std::ops::Range;
 

@@ -1,4 +1,4 @@
-//! Telling a folder of bundles, each of another cluster, from a folder that is the dump of one cluster.
+//! This module tells a folder of bundles, each of another cluster, from a folder that is the dump of one cluster.
 //!
 //! Only names are read. A folder that could be either is one dump, and loading refuses it if it mixes clusters.
 

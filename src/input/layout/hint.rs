@@ -1,4 +1,4 @@
-//! What a path suggests of the objects in its file.
+//! A hint is what a path suggests of the objects in its file.
 
 use crate::model::kinds::Kind;
 

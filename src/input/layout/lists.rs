@@ -1,4 +1,4 @@
-//! Where each tool keeps objects, and how many of a kind such a file holds.
+//! This table says where each tool keeps objects, and how many of a kind such a file holds.
 
 use std::sync::LazyLock;
 

@@ -1,4 +1,4 @@
-//! Where each tool keeps a container's log.
+//! This table says where each tool keeps a container's log.
 
 use std::sync::LazyLock;
 

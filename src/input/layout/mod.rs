@@ -1,4 +1,5 @@
-//! What a file's path says, in the layouts of the collector and of other tools. Content comes first; this is second.
+//! This module knows what a file's path says, in the layouts of the collector and of other tools. A file's content
+//! counts first, and its path second.
 
 pub mod bundles;
 mod hint;

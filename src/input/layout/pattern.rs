@@ -1,4 +1,4 @@
-//! The notation in which layouts are written.
+//! This is the notation in which the layouts of tools are written.
 
 use regex::Regex;
 

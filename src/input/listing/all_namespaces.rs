@@ -1,4 +1,4 @@
-//! Finding out that a dump with one list for each namespace covers the whole cluster.
+//! This module finds out whether a dump with one list for each namespace covers the whole cluster.
 
 use std::collections::BTreeSet;
 

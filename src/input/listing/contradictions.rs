@@ -1,4 +1,5 @@
-//! Finding out, without a manifest, that a list of pods is not whole.
+//! This module finds out, without a manifest, that a list of pods is not whole: other objects speak of pods that it
+//! lacks.
 
 use rayon::prelude::*;
 

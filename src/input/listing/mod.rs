@@ -1,4 +1,4 @@
-//! Working out coverage from the lists themselves, for files that no manifest describes.
+//! This module works out coverage from the lists themselves, for files that no manifest describes.
 
 mod all_namespaces;
 pub mod contradictions;

@@ -1,4 +1,4 @@
-//! Telling clusters apart when their dumps lack the objects that name a cluster for life.
+//! This module tells clusters apart when their dumps lack the objects that name a cluster for life.
 //!
 //! Parts of the input that share an object or a node are of one cluster. Parts that each show nodes and workloads of
 //! their own, and share none, are of two. Where the evidence says less, they are read as one, and a gap says so.

@@ -1,4 +1,5 @@
-//! From the dumps found in the inputs to snapshots: sorted, without duplicates, dated, and told apart by cluster.
+//! This module turns the dumps of the inputs into snapshots: sorted, without duplicates, dated, and told apart by
+//! cluster.
 
 mod clusters;
 

@@ -1,4 +1,5 @@
-//! Walking folders and archives down to plain files. Archives are streamed: their paths and links never touch the disk.
+//! This module walks folders and archives down to plain files. Archives are streamed, so their paths and links never
+//! touch the disk.
 
 mod packing;
 mod tally;

@@ -1,4 +1,4 @@
-//! Telling archives and compressors by their first bytes, and decompressing.
+//! This module tells archives and compressors by their first bytes, since names are often wrong, and decompresses.
 
 use std::io::{self, BufRead, BufReader, Read};
 

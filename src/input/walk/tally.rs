@@ -1,4 +1,5 @@
-//! Counting an input's entries and unpacked bytes against their limits.
+//! This module counts an input's entries and unpacked bytes against their limits, so that a small archive cannot fill
+//! the machine.
 
 use std::cell::Cell;
 use std::io::{self, Read};

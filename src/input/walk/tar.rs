@@ -1,4 +1,4 @@
-//! Streaming a tar.
+//! This module streams a tar, and tells one that is cut off from one that is corrupt.
 
 use std::cell::Cell;
 use std::io::{self, Read};

@@ -1,4 +1,4 @@
-//! Reading a zip by its directory or, when that is lost, from its start.
+//! This module reads a zip by its directory or, when that is lost, from its start.
 
 use std::io::{self, BufReader, Read, Seek};
 

@@ -1,4 +1,4 @@
-//! How the fast path moves through block-style YAML.
+//! These are the steps with which the fast reader moves through block-style YAML.
 
 use std::borrow::Cow;
 

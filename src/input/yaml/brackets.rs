@@ -1,4 +1,4 @@
-//! Finding the end of a JSON object or array, 64 bytes at a time.
+//! This module finds the end of a JSON object or array, 64 bytes at a time.
 
 use super::lines;
 

@@ -1,4 +1,4 @@
-//! The general parser, for any YAML. This is the only module that uses `serde_yaml`, which is archived upstream.
+//! The general parser reads any YAML. This is the only module that uses `serde_yaml`, which is archived upstream.
 
 use foldhash::HashMap;
 use saphyr_parser::{Event, Parser};

@@ -1,4 +1,4 @@
-//! How the fast path moves through JSON.
+//! These are the steps with which the fast reader moves through JSON.
 
 use std::borrow::Cow;
 

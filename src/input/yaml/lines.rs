@@ -1,4 +1,4 @@
-//! Finding lines by their indentation, 64 bytes at a time. Most of a dump is passed over this way.
+//! This module finds lines by their indentation, 64 bytes at a time. Most of a dump is passed over this way.
 
 use wide::u8x16;
 

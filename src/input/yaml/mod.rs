@@ -1,4 +1,4 @@
-//! Parsing one item: a fast path for kubectl's own output, and a general one behind it.
+//! This module parses one item. A fast reader takes kubectl's own output, and a general parser takes the rest.
 
 pub mod anchors;
 mod block;

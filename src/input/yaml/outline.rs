@@ -1,4 +1,4 @@
-//! The position of every field in a YAML or JSON text.
+//! This module gives the position of every field in any YAML or JSON text.
 
 use std::fmt::Write;
 use std::ops::ControlFlow;

@@ -1,4 +1,4 @@
-//! The fast path's place in the text, and the steps that it takes from there in either syntax.
+//! [`Reader`] is the fast reader's place in the text. It takes steps from there in either syntax.
 
 use std::borrow::Cow;
 use std::fmt;

@@ -1,4 +1,5 @@
-//! Decoding the scalars that kubectl prints. `None` means "not sure", and hands the item to the general parser.
+//! This module decodes the scalars that kubectl prints. `None` means "not sure", and hands the item to the general
+//! parser.
 
 use std::borrow::Cow;
 

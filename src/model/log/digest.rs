@@ -1,4 +1,5 @@
-//! The digest of a log: each kind of record once, with how often and where it stood.
+//! A log's digest holds each kind of record once, with how often and where it stood. So a long log costs little more
+//! memory than a short one.
 
 use std::cmp::Reverse;
 

@@ -1,4 +1,4 @@
-//! A container's log, held in a size that does not grow with it: its last lines, and a digest of all of it.
+//! A container's log is held in a size that does not grow with it: its last lines, and a digest of all of it.
 
 mod digest;
 mod record;

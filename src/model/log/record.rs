@@ -1,4 +1,5 @@
-//! Records: a line of a log with the lines that go on from it, such as its stack trace and its causes.
+//! This module joins the lines of a log into records. A record is one line with those that go on from it, such as its
+//! stack trace and its causes.
 
 use std::sync::LazyLock;
 

@@ -1,4 +1,4 @@
-//! Reading a log of any size as a stream.
+//! This module reads a log of any size as a stream, and keeps its end and its digest.
 
 use std::io::Read;
 

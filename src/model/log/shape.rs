@@ -1,4 +1,5 @@
-//! The shape of a line: its words without the parts that vary, which are numbers, identifiers and requested paths.
+//! The shape of a line is its words without the parts that vary, which are numbers, identifiers and requested paths.
+//! Lines of one shape make one pattern.
 
 /// Words past this many bytes do not change a line's shape.
 const SHAPED: usize = 1024;

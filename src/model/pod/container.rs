@@ -1,4 +1,4 @@
-//! A container as its spec describes it.
+//! These are the fields of a container's spec that rules read.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! Pods, and the pod spec that workload templates share.
+//! These are the fields of a pod that rules read. Workload templates use the same pod spec.
 
 mod container;
 mod scheduling;

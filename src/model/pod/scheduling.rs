@@ -1,4 +1,4 @@
-//! What a pod asks of its node and its neighbours.
+//! These types hold what a pod asks of its node and of its neighbours, which decides where it can be scheduled.
 
 use serde::Deserialize;
 

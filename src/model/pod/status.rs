@@ -1,4 +1,4 @@
-//! What the kubelet reports of a pod and its containers.
+//! These types hold what the kubelet reports of a pod and its containers.
 
 use jiff::Timestamp;
 use serde::Deserialize;

@@ -17,7 +17,7 @@ pub fn merge(snapshots: &[Snapshot], compared: Vec<(usize, ObservedChange)>) -> 
     let accepted = snapshots.iter().enumerate().flat_map(|(index, snapshot)| {
         let calls = snapshot.journal.calls.iter();
         calls
-            .filter(|call| !call.is_refused && !matches!(call.part, Part::Status | Part::Binding))
+            .filter(|call| !call.is_refused && !matches!(call.part, Subresource::Status | Subresource::Binding))
             .map(move |call| (index, call))
     });
     let is_of_interest: HashSet<&Subject> = (compared.iter().map(|(_, seen)| &seen.change.subject))
@@ -97,8 +97,8 @@ fn candidates<'a>(change: &Change, calls: &[(usize, &'a Call)]) -> Vec<&'a Call>
 /// An eviction is a `create` call, and deletes its pod.
 pub fn action(call: &Call) -> Action {
     match (call.verb, call.part) {
-        (Verb::Delete, _) | (_, Part::Eviction) => Action::Deleted,
-        (Verb::Create, Part::Object) => Action::Created,
+        (Verb::Delete, _) | (_, Subresource::Eviction) => Action::Deleted,
+        (Verb::Create, Subresource::Object) => Action::Created,
         _ => Action::Changed,
     }
 }
@@ -122,15 +122,15 @@ pub fn of_call(call: &Call) -> Change {
         .map(|detail| detail.summary.as_str())
         .filter(|summary| !summary.is_empty() && !call.is_refused);
     let plain = match (call.part, call.verb) {
-        (Part::Status, _) => "status written",
-        (Part::Scale, _) => "scaled",
-        (Part::Binding, _) => "bound to a node",
-        (Part::Eviction, _) => "evicted",
-        (Part::Object, Verb::Delete) if call.subject.name.is_empty() => "deleted, as a whole collection",
-        (Part::Object, _) => change.action.as_str(),
+        (Subresource::Status, _) => "status written",
+        (Subresource::Scale, _) => "scaled",
+        (Subresource::Binding, _) => "bound to a node",
+        (Subresource::Eviction, _) => "evicted",
+        (Subresource::Object, Verb::Delete) if call.subject.name.is_empty() => "deleted, as a whole collection",
+        (Subresource::Object, _) => change.action.as_str(),
     };
     change.summary = stated.unwrap_or(plain).into();
-    change.fields = if call.part == Part::Scale { vec!["spec.replicas".into()] } else { call.fields().to_vec() };
+    change.fields = if call.part == Subresource::Scale { vec!["spec.replicas".into()] } else { call.fields().to_vec() };
     change.evidence = call.detail.iter().flat_map(|detail| detail.proof.iter().cloned()).collect();
     change.evidence.extend((change.evidence.is_empty() && !call.is_watched()).then(|| call.cite(Call::VERB)));
     attribute(&mut change, call);

@@ -39,20 +39,20 @@ impl ObjectState {
 impl WriteResult {
     /// `is_removed` says that nothing is heard of the object afterwards; otherwise a deletion only began.
     pub fn new(call: &Call, mut request: Value, mut response: Value, is_removed: bool) -> Self {
-        let is_deletion = call.verb == Verb::Delete || call.part == Part::Eviction;
+        let is_deletion = call.verb == Verb::Delete || call.part == Subresource::Eviction;
         match (call.part, call.body, call.verb) {
             _ if is_deletion && is_removed => Self::Removed,
-            (Part::Object | Part::Status, Body::Response, _) => Self::Whole(response),
+            (Subresource::Object | Subresource::Status, Body::Response, _) => Self::Whole(response),
             _ if is_deletion => Self::Patch(json!({"metadata": {"deletionTimestamp": whole_seconds(call.time)}})),
             // Rules go by the status of pods and nodes. That of the rest only sums those up.
-            (Part::Status, Body::None, _) if !matches!(&*call.subject.kind, "Pod" | "Node") => Self::Patch(json!({})),
+            (Subresource::Status, Body::None, _) if !matches!(&*call.subject.kind, "Pod" | "Node") => Self::Patch(json!({})),
             (_, Body::None, _) => Self::Unknown,
             // A Scale leaves out a count of zero.
-            (Part::Scale, Body::Response, _) => Self::Patch(replicas(response["spec"]["replicas"].take())),
-            (Part::Scale, _, Verb::Update) => Self::Patch(replicas(request["spec"]["replicas"].take())),
-            (Part::Binding, ..) => Self::Patch(json!({"spec": {"nodeName": request["target"]["name"]}})),
+            (Subresource::Scale, Body::Response, _) => Self::Patch(replicas(response["spec"]["replicas"].take())),
+            (Subresource::Scale, _, Verb::Update) => Self::Patch(replicas(request["spec"]["replicas"].take())),
+            (Subresource::Binding, ..) => Self::Patch(json!({"spec": {"nodeName": request["target"]["name"]}})),
             (.., Verb::Patch) => Self::Patch(request),
-            (Part::Status, ..) => Self::Patch(json!([{"op": "add", "path": "/status", "value": request["status"]}])),
+            (Subresource::Status, ..) => Self::Patch(json!([{"op": "add", "path": "/status", "value": request["status"]}])),
             _ if request["metadata"].is_object() => Self::Whole(as_stored(request, call)),
             _ => Self::Unknown,
         }

@@ -46,7 +46,7 @@ pub struct Replayed {
 }
 
 pub fn shows_pod_status(call: &Call) -> bool {
-    call.subject.kind == "Pod" && call.body != Body::None && (call.part == Part::Status || call.is_watched())
+    call.subject.kind == "Pod" && call.body != Body::None && (call.part == Subresource::Status || call.is_watched())
 }
 
 /// Sorted by interval and subject. A pod's creation says nothing of how it ran, so pods need their statuses.
@@ -112,7 +112,7 @@ impl Track {
             let (request, response) =
                 texts.0.get(&call.origin).map(|text| audit::bodies(text, limits)).unwrap_or_default();
             let is_removed = calls.get(index + 1).map_or(after.is_none() || call.is_watched(), |next| {
-                next.verb == Verb::Create && next.part == Part::Object
+                next.verb == Verb::Create && next.part == Subresource::Object
             });
             let mut sent = Some(request.clone()).filter(|request| call.verb == Verb::Patch && !request.is_null());
             let previous = object.take();
@@ -173,7 +173,7 @@ impl Track {
             is_written: false,
         };
         let first = &writes[0].call;
-        let is_born = first.verb == Verb::Create && first.part == Part::Object;
+        let is_born = first.verb == Verb::Create && first.part == Subresource::Object;
         let initial = match before {
             _ if is_born => Version { origin: None, only: None, is_written: false },
             Some(origin) => Version { origin: Some(origin), only: None, is_written: false },

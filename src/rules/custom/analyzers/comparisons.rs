@@ -10,7 +10,7 @@ use super::texts::TextTest;
 use super::when::Comparison;
 use crate::input::{Limits, yaml};
 use crate::mask;
-use crate::model::kinds::{self, View};
+use crate::model::kinds::{self, HeldAs};
 use crate::model::{Subject, json_path, quantity};
 use crate::rules::custom::spec::paths;
 use crate::wording::{self, words::brief};
@@ -113,7 +113,7 @@ fn selected(document: &Value, template: &str) -> Result<Value, Stop> {
 }
 
 pub fn cluster_resource(analyzer: &Analyzer, context: &Context, out: &mut Vec<Judgement>) -> Result<(), Stop> {
-    let kind = kinds::lookup(&analyzer.kind).filter(|kind| kind.view != View::Head);
+    let kind = kinds::lookup(&analyzer.kind).filter(|kind| kind.held_as != HeldAs::Head);
     let kind = kind.ok_or_else(|| format!("it cannot read the kind `{}`", analyzer.kind))?;
     let namespace = match analyzer.namespace.as_str() {
         _ if !kind.namespaced => "",

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use itertools::Itertools;
 
 use crate::input::layout;
-use crate::model::kinds::{self, View};
+use crate::model::kinds::{self, HeldAs};
 use crate::model::*;
 use crate::rules::custom::spec::logs::LogsCollector;
 use crate::rules::custom::spec::{Item, paths};
@@ -46,7 +46,7 @@ pub fn of<'a>(snapshot: &'a Snapshot, objects: &Objects, dataset: &Dataset, coll
 fn add_lists(files: &mut Files, snapshot: &Snapshot, objects: &Objects) {
     let of_kind = |kind: &str| objects.get(kind).map_or(&[][..], Vec::as_slice);
     // Of other kinds our bundles keep too little.
-    for kind in kinds::all().filter(|kind| kind.view != View::Head && !kind.is_custom()) {
+    for kind in kinds::all().filter(|kind| kind.held_as != HeldAs::Head && !kind.is_custom()) {
         let mut lists = of_kind(kind.name).iter().cloned().into_group_map_by(|object| Str::from(object.namespace()));
         let scopes = if kind.namespaced { of_kind("Namespace").iter().map(|it| it.name()).collect() } else { vec![""] };
         scopes.into_iter().for_each(|namespace| _ = lists.entry(namespace.into()).or_default());
