@@ -17,7 +17,7 @@ pub const CODE: Code = Code {
     effect: Effect::Blocks,
     title: "A deleted object or namespace does not go",
     fires: "An object was deleted over two minutes ago (a Service, an Ingress or a node: ten) and still has a finalizer, \
-            or a namespace reports what keeps it from going.",
+            or a namespace reports what keeps it from going, or a pasted row shows a namespace as Terminating.",
     quiet: "A deletion that has just begun. Pods have their own code.",
     advice: "Let the finalizer's controller finish. Remove a finalizer by hand only when that controller is gone for good.",
 };
@@ -45,8 +45,9 @@ pub fn check(cluster: &Cluster) -> Vec<Finding> {
             stuck.push(object.erased());
         }
     });
+    let rows = cluster.snapshot.others("Namespace").filter_map(terminating_row);
     if stuck.is_empty() {
-        return Vec::new();
+        return rows.collect();
     }
     let pods = cluster.pods.iter();
     let users =
@@ -54,7 +55,28 @@ pub fn check(cluster: &Cluster) -> Vec<Finding> {
     let explained = stuck
         .iter()
         .map(|object| if object.kind == "Namespace" { namespace(cluster, object) } else { held(object, &users) });
-    explained.flatten().collect()
+    explained.flatten().chain(rows).collect()
+}
+
+/// A row of `kubectl get namespaces` has no time of deletion, and nobody pastes it unless the namespace has stayed.
+fn terminating_row(namespace: &Found<Other>) -> Option<Finding> {
+    if namespace.knows("status.conditions") || namespace.knows("metadata.finalizers") {
+        return None;
+    }
+    namespace.metadata.deletion_timestamp?;
+    let subject = namespace.subject();
+    let summary = format!("{subject} is being deleted, and the input does not show what it waits for");
+    let finding = Finding::new(&CODE, Severity::Warning, subject.clone(), summary)
+        .effect(Effect::Unwell)
+        .detail("unknown", "since when; a deletion that has just begun needs no action")
+        .cite(namespace.cite("status.phase"))
+        .fix(Fix::run("Read its conditions, which name what is left in it", kubectl("describe", &subject)))
+        .fix(Fix::run(
+            "An API that does not answer stops the deletion of every namespace. Look for False under AVAILABLE",
+            "kubectl get apiservices".into(),
+        ))
+        .verify(format!("{} --for=delete --timeout=2m", shell::on_object("wait", &namespace.erased())));
+    Some(finding)
 }
 
 fn finding(object: &AnyObject, cause: &str) -> Finding {
@@ -187,6 +209,15 @@ mod tests {
         assert_eq!(pods.reason, None);
         let finalizers = held_by("NamespaceFinalizersRemaining", "Some finalizers are remaining");
         assert_eq!(finalizers.reason, Some(crate::model::Reason::Finalizer));
+    }
+
+    #[test]
+    fn a_pasted_row_counts_only_if_it_is_terminating() {
+        let pasted = |status: &str| {
+            Dump::new().file("ticket.txt", &format!("$ kubectl get ns\nNAME   STATUS        AGE\nold    {status:14}9d\n"))
+        };
+        assert_says(&pasted("Terminating").finding("object.stuck-deleting"), "does not show what it waits for");
+        assert_eq!(pasted("Active").codes(""), [""; 0]);
     }
 
     #[test]
