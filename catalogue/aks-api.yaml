@@ -454,7 +454,7 @@ rules:
   verify: az aks show -g FILL_IN_GROUP -n FILL_IN_CLUSTER --query provisioningState | grep Succeeded
   causes:
   - cause: A value does not fit, or the cluster's state does not allow the call
-    fix: Correct what the message names, and call again
+    fix: The message names the setting that Azure refuses. Give it a value that the message allows, and call again
   source: MicrosoftDocs/SupportArticles-docs support/azure/azure-kubernetes/error-codes/aks-error-code-page.md
   fires:
   - 'AKS Cluster error InvalidParameter: The value of parameter agentPoolProfile.name is invalid.'
