@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 
-use crate::model::{Call, Cluster, Evidence, Found, Subresource, Str, Workload, by_whom};
+use crate::model::{Call, Cluster, Evidence, Found, Str, Subresource, Workload, by_whom};
 
 /// How long a controller may take to act on a write.
 const ANSWERING: SignedDuration = SignedDuration::from_secs(5);

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use crate::model::kinds::{KINDS, Kind, HeldAs};
+use crate::model::kinds::{HeldAs, KINDS, Kind};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/collectors");
 

@@ -202,7 +202,10 @@ impl Document {
                 Some(b"items") if matches!(value, b"[]" | b"null") => is_list = true,
                 Some(b"items") if value.is_empty() && !is_list => match shallow_line(rest, line.next, ANY_INDENT)? {
                     Some(first) if is_dash(first.content) && first.indent >= self.indent => {
-                        return Step::pass(first.start, Next::Within(Self { part: Section::Items(first.indent), ..self }));
+                        return Step::pass(
+                            first.start,
+                            Next::Within(Self { part: Section::Items(first.indent), ..self }),
+                        );
                     }
                     Some(first) => is_list = first.indent <= self.indent,
                     None => return Step::take(Cut::Unfinished, rest.bytes.len(), Next::Between),

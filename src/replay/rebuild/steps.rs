@@ -45,14 +45,18 @@ impl WriteResult {
             (Subresource::Object | Subresource::Status, Body::Response, _) => Self::Whole(response),
             _ if is_deletion => Self::Patch(json!({"metadata": {"deletionTimestamp": whole_seconds(call.time)}})),
             // Rules go by the status of pods and nodes. That of the rest only sums those up.
-            (Subresource::Status, Body::None, _) if !matches!(&*call.subject.kind, "Pod" | "Node") => Self::Patch(json!({})),
+            (Subresource::Status, Body::None, _) if !matches!(&*call.subject.kind, "Pod" | "Node") => {
+                Self::Patch(json!({}))
+            }
             (_, Body::None, _) => Self::Unknown,
             // A Scale leaves out a count of zero.
             (Subresource::Scale, Body::Response, _) => Self::Patch(replicas(response["spec"]["replicas"].take())),
             (Subresource::Scale, _, Verb::Update) => Self::Patch(replicas(request["spec"]["replicas"].take())),
             (Subresource::Binding, ..) => Self::Patch(json!({"spec": {"nodeName": request["target"]["name"]}})),
             (.., Verb::Patch) => Self::Patch(request),
-            (Subresource::Status, ..) => Self::Patch(json!([{"op": "add", "path": "/status", "value": request["status"]}])),
+            (Subresource::Status, ..) => {
+                Self::Patch(json!([{"op": "add", "path": "/status", "value": request["status"]}]))
+            }
             _ if request["metadata"].is_object() => Self::Whole(as_stored(request, call)),
             _ => Self::Unknown,
         }

@@ -82,8 +82,9 @@ pub fn map(snapshots: &[Snapshot], changes: &[ObservedChange], requests: &Reques
         {
             let top = relations::top_of(&cluster, &call.subject);
             let request = requests.answered_at(&top, call.time).filter(|_| call.caller.is_controller);
-            let is_turnover =
-                call.part == Subresource::Object && matches!(call.verb, Verb::Create | Verb::Delete) && !call.is_watched();
+            let is_turnover = call.part == Subresource::Object
+                && matches!(call.verb, Verb::Create | Verb::Delete)
+                && !call.is_watched();
             let level = match request {
                 _ if call.is_refused => Level::Warning,
                 Some(_) if is_turnover && call.subject.kind == "Pod" && call.caller.tool != "kubelet" => Level::Info,

@@ -214,7 +214,8 @@ mod tests {
     #[test]
     fn a_pasted_row_counts_only_if_it_is_terminating() {
         let pasted = |status: &str| {
-            Dump::new().file("ticket.txt", &format!("$ kubectl get ns\nNAME   STATUS        AGE\nold    {status:14}9d\n"))
+            Dump::new()
+                .file("ticket.txt", &format!("$ kubectl get ns\nNAME   STATUS        AGE\nold    {status:14}9d\n"))
         };
         assert_says(&pasted("Terminating").finding("object.stuck-deleting"), "does not show what it waits for");
         assert_eq!(pasted("Active").codes(""), [""; 0]);
