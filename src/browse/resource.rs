@@ -115,7 +115,7 @@ fn others(
     })?;
     let groups: BTreeMap<_, _> = groups.into_iter().collect();
     let by_type = objects.into_iter().into_group_map_by(|object| {
-        (groups.get(&object.origin).cloned().flatten().unwrap_or_default(), object.kind.clone())
+        (groups.get(&object.origin).cloned().flatten().unwrap_or_default(), object.kind)
     });
     let types = by_type.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)).map(|((group, key), objects)| {
         let kind = bare(&key).to_string();

@@ -87,7 +87,7 @@ impl<T: ?Sized> Found<T> {
     /// Other data that stands for the same object.
     pub fn holding<U: ?Sized>(&self, data: Arc<U>) -> Found<U> {
         let Self { kind, origin, fingerprint, known, .. } = self;
-        Found { kind: kind.clone(), origin: *origin, fingerprint: *fingerprint, known: known.clone(), data }
+        Found { kind: *kind, origin: *origin, fingerprint: *fingerprint, known: known.clone(), data }
     }
 }
 

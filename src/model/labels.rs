@@ -44,7 +44,7 @@ impl Labels {
         if !pairs.is_sorted_by(|a, b| a.0 < b.0) {
             // The last of two equal keys wins, as it does for kubectl.
             pairs.reverse();
-            pairs.sort_by(|a, b| a.0.cmp(&b.0));
+            pairs.sort_by_key(|a| a.0);
             pairs.dedup_by(|a, b| a.0 == b.0);
         }
         Self(pairs.into())

@@ -112,7 +112,7 @@ fn built_in() -> impl Iterator<Item = ServedType> {
 fn add_objects(resources: &mut Vec<ServedType>, snapshot: &Snapshot) {
     let mut by_type = BTreeMap::<_, Vec<_>>::new();
     for object in snapshot.objects() {
-        by_type.entry((object.group().to_owned(), object.kind.clone())).or_default().push(object);
+        by_type.entry((object.group().to_owned(), object.kind)).or_default().push(object);
     }
     for ((group, key), objects) in by_type {
         // A namesake of a built-in kind carries its group.

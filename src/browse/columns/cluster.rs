@@ -45,8 +45,8 @@ pub fn event(object: Object, row: &mut Cells) {
     let host = object.first(&["/source/host", "/deprecatedSource/host", "/reportingInstance"]).text("");
     let name = std::mem::take(&mut row.name);
     row.cell("LAST SEEN", between(event.last_seen(), object.now))
-        .cell("TYPE", &event.r#type)
-        .cell("REASON", &event.reason)
+        .cell("TYPE", event.r#type)
+        .cell("REASON", event.reason)
         .cell("OBJECT", target)
         .wide("SUBOBJECT", object.first(&["/involvedObject/fieldPath", "/regarding/fieldPath"]).text(""))
         .wide("SOURCE", [event.reporter(), &host].into_iter().filter(|part| !part.is_empty()).join(", "))

@@ -67,7 +67,7 @@ fn add(cluster: &Cluster, event: &Found<Event>, when: When, sink: &mut Sink) {
         let fold_key = format!("{:x}", twox_hash::XxHash3_64::oneshot(format!("{} {steady}", event.reason).as_bytes()));
         entry
             .say(format!("{}: {}", event.reason, event.text()))
-            .headline(event.reason.clone())
+            .headline(event.reason)
             .folds_by(fold_key)
             .cite(event.cite_text())
     });

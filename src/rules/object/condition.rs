@@ -48,8 +48,8 @@ pub fn check(cluster: &Cluster) -> Vec<Finding> {
             .reason(Reason::Condition)
             .confidence(Confidence::Likely)
             .since(told.last_transition_time)
-            .value("condition", &told.r#type)
-            .value("condition_reason", &told.reason)
+            .value("condition", told.r#type)
+            .value("condition_reason", told.reason)
             .cite(object.cite(format!("status.conditions[{index}].status")))
             .because_of(
                 parts,

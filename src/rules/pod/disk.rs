@@ -43,7 +43,7 @@ pub fn mount<'a>(container: &PodContainer<'a>, message: &str) -> Option<Mounted<
 
 fn on(mounted: &Mounted, container: &PodContainer, finding: Finding) -> Finding {
     finding
-        .value("mount", &mounted.mount.mount_path)
+        .value("mount", mounted.mount.mount_path)
         .detail("volume", format!("{}, mounted at {}", mounted.mount.name, mounted.mount.mount_path))
         .cite_all(container.cite_spec(&format!("volumeMounts[{}].mountPath", mounted.index)))
 }

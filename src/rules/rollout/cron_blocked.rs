@@ -31,7 +31,7 @@ pub fn check(cluster: &Cluster, cron: &Found<Workload>) -> Option<Finding> {
     let finding = |severity, cause: String| {
         Finding::new(&CODE, severity, subject.clone(), format!("{subject} starts no Jobs: {cause}"))
             .reason(Reason::CronBlocked)
-            .value("schedule", &cron.spec.schedule)
+            .value("schedule", cron.spec.schedule)
             .verify(kubectl("get", &subject))
     };
     if cron.spec.suspend {

@@ -83,8 +83,8 @@ fn finding(
     let advice = ADVICE.iter().find(|(reason, _)| told.reason == *reason);
     Finding::new(code, Severity::Critical, subject.clone(), format!("{subject} {predicate}: {}", brief(told.words())))
         .since(told.last_transition_time.max(object.metadata.creation_timestamp))
-        .value("condition", &told.r#type)
-        .value("condition_reason", &told.reason)
+        .value("condition", told.r#type)
+        .value("condition_reason", told.reason)
         .cite(object.cite(format!("{field}.reason")))
         .fix(Fix::advice(advice.map_or(
             "Change the field, or create the object, that the message names. If it names none, read the \
