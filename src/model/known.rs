@@ -22,7 +22,9 @@ impl From<bool> for Truth {
 
 /// Field paths without indexes, each shown or not. The longest path above a field decides. By default all is known.
 #[derive(Debug, Default, Clone)]
-pub struct Known(Option<Arc<Vec<(Str, bool)>>>);
+pub struct Known(Option<Paths>);
+
+type Paths = Arc<Vec<(Str, bool)>>;
 
 impl Known {
     /// Knows these fields and all below them.
@@ -83,7 +85,7 @@ impl Known {
     pub fn shared(self) -> Self {
         const MOST_KEPT: usize = 1024;
         thread_local! {
-            static RECENT: RefCell<HashSet<Arc<Vec<(Str, bool)>>>> = RefCell::default();
+            static RECENT: RefCell<HashSet<Paths>> = RefCell::default();
         }
         let Some(paths) = self.0.as_ref().filter(|paths| Arc::strong_count(paths) == 1) else { return self };
         RECENT.with_borrow_mut(|recent| {

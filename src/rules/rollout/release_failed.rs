@@ -23,7 +23,8 @@ pub fn check(cluster: &Cluster) -> Vec<Finding> {
     let last = histories.into_iter().filter_map(|(_, all)| all.max_by_key(|it| it.value["revision"].as_u64()));
     let mut findings = last.filter_map(|record| of_record(cluster, record)).collect_vec();
     let rows = cluster.snapshot.texts.iter().flat_map(|text| helm_rows(text, None));
-    let last_rows = rows.coalesce(|row, next| if row.release == next.release { Ok(next) } else { Err((row, next)) });
+    let tables = rows.chunk_by(|row| row.release.clone());
+    let last_rows = tables.into_iter().filter_map(|(_, rows)| rows.last());
     // The table names no time zone, so it cannot tell for how long a revision has been pending.
     for row in last_rows.filter(|row| row.status == "failed") {
         if findings.iter().all(|it| it.subject.name != row.release.name) {
