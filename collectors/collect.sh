@@ -15,7 +15,7 @@ export LC_ALL=C
 # A kuberc adds its default flags to our commands, and `get --raw` refuses some of them.
 export KUBERC=off
 
-VERSION=0.2.0
+VERSION=0.3.0
 
 # ==== helpers ========================================================================================
 
