@@ -114,9 +114,9 @@ fn others(
         Some(value["apiVersion"].as_str()?.rsplit_once('/')?.0.to_string())
     })?;
     let groups: BTreeMap<_, _> = groups.into_iter().collect();
-    let by_type = objects.into_iter().into_group_map_by(|object| {
-        (groups.get(&object.origin).cloned().flatten().unwrap_or_default(), object.kind)
-    });
+    let by_type = objects
+        .into_iter()
+        .into_group_map_by(|object| (groups.get(&object.origin).cloned().flatten().unwrap_or_default(), object.kind));
     let types = by_type.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)).map(|((group, key), objects)| {
         let kind = bare(&key).to_string();
         let own = definitions.iter().find(|definition| definition.names.kind == kind && definition.group == group);

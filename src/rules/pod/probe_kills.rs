@@ -61,7 +61,7 @@ fn explain(affected: &Affected) -> Option<Finding> {
 #[cfg(test)]
 mod tests {
     use crate::model::Reason;
-    use crate::testing::Dump;
+    use crate::testing::{Dump, assert_says};
 
     fn killed(when: &str) -> Dump {
         let text = format!(
@@ -71,6 +71,19 @@ Normal   Killing    {when}  kubelet  Container app failed liveness probe, will b
 Normal   Started    {when}  kubelet  Started container app\n"
         );
         Dump::new().file("terminal.txt", &text)
+    }
+
+    #[test]
+    fn the_lines_of_one_container_show_its_probe() {
+        let text = "    State:          Waiting\n      Reason:       CrashLoopBackOff\n    Last State:     Terminated\n      \
+Reason:       Error\n      Exit Code:    143\n    Ready:          False\n    Restart Count:  9\n    \
+Liveness:   http-get http://:8080/health delay=10s timeout=1s period=10s #success=1 #failure=3\nEvents:\n  \
+Warning  Unhealthy  1m (x27 over 30m)  kubelet  Liveness probe failed: HTTP probe failed with statuscode: 404\n  \
+Normal   Killing    1m (x9 over 30m)  kubelet  Container app failed liveness probe, will be restarted\n";
+        let finding = Dump::new().file("ticket.txt", text).finding("pod.crash-loop");
+        assert_says(&finding, "container app");
+        assert_says(&finding, "/health");
+        assert!(finding.details.iter().all(|detail| !detail.text.contains("probe's settings")), "{finding:#?}");
     }
 
     #[test]

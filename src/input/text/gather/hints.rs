@@ -234,6 +234,13 @@ fn pod(view: &mut ObjectView, events: &[Shown]) {
             waiting_message(status, events);
         }
     }
+    // The lines of one container give its settings too, and rules join those to its status by the name.
+    let name = view.body.items("status.containerStatuses").first().and_then(|status| status.child("name")).cloned();
+    if let ([container], Some(name)) = (view.body.items_mut("spec.containers"), name)
+        && container.text("name").is_empty()
+    {
+        container.set("name", name);
+    }
 }
 
 /// A description has no creation time, and a table has only an age. The pod was created before its start and its events.
@@ -273,7 +280,11 @@ fn named_container(events: &[Shown], is_alone: bool) -> Option<Shown> {
         ];
         let in_message =
             || starts.iter().find_map(|start| event.text("message").strip_prefix(start)).map(|rest| word(rest).0);
-        Some(event.proof.of(in_path.or_else(in_message)?))
+        let killed = || {
+            let (name, rest) = word(event.text("message").strip_prefix("Container ")?);
+            rest.starts_with("failed ").then_some(name)
+        };
+        Some(event.proof.of(in_path.or_else(in_message).or_else(killed)?))
     })
 }
 
