@@ -64,7 +64,8 @@ impl Shape {
     fn template(self, object: &Value) -> io::Result<Vec<String>> {
         let text = match self.syntax {
             Syntax::Yaml => {
-                serde_yaml::to_string(&[object]).map_err(io::Error::other)?.replace("'@", "@").replace("@'", "@")
+                let quoted = regex::Regex::new("'(@[^'\n]*)'").map_err(io::Error::other)?;
+                quoted.replace_all(&serde_yaml::to_string(&[object]).map_err(io::Error::other)?, "$1").into()
             }
             Syntax::IndentedJson => format!("\n{object:#}").replace("  ", "    ").replace('\n', "\n        "),
             Syntax::CompactJson => object.to_string(),
