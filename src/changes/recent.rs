@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::fmt;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 use schemars::JsonSchema;
@@ -67,8 +67,7 @@ impl<'a> RecentRollouts<'a> {
         let pods = snapshot.pods.par_chunk_by(|a, b| a.namespace() == b.namespace() && have_one_owner(a, b));
         let pods = pods.filter_map(|pods| pods.iter().find(|pod| is_recent(pod.metadata.creation_timestamp)));
         let owners: Vec<_> = sets.chain(pods.map(|pod| cluster.top_owner(pod))).collect();
-        let mut seen = HashSet::default();
-        let touched = owners.iter().filter(|owner| seen.insert(*owner)).collect_vec();
+        let touched = owners.iter().unique().collect_vec();
         let rollout = |subject: &Subject| {
             let workload = cluster.workload(subject)?;
             let (new, old) = revisions::of(cluster, workload).into_iter().rev().next_tuple()?;

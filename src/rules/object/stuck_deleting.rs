@@ -65,24 +65,26 @@ fn terminating_row(namespace: &Found<Other>) -> Option<Finding> {
     }
     namespace.metadata.deletion_timestamp?;
     let subject = namespace.subject();
-    let summary = format!("{subject} is being deleted, and the input does not show what it waits for");
-    let finding = Finding::new(&CODE, Severity::Warning, subject.clone(), summary)
-        .effect(Effect::Unwell)
-        .detail("unknown", "since when; a deletion that has just begun needs no action")
-        .cite(namespace.cite("status.phase"))
-        .fix(Fix::run("Read its conditions, which name what is left in it", kubectl("describe", &subject)))
-        .fix(Fix::run(
-            "An API that does not answer stops the deletion of every namespace. Look for False under AVAILABLE",
-            "kubectl get apiservices".into(),
-        ))
-        .verify(format!("{} --for=delete --timeout=2m", shell::on_object("wait", &namespace.erased())));
+    let finding =
+        undated_finding(&namespace.erased(), "is being deleted, and the input does not show what it waits for")
+            .effect(Effect::Unwell)
+            .detail("unknown", "since when; a deletion that has just begun needs no action")
+            .cite(namespace.cite("status.phase"))
+            .fix(Fix::run("Read its conditions, which name what is left in it", kubectl("describe", &subject)))
+            .fix(Fix::run(
+                "An API that does not answer stops the deletion of every namespace. Look for False under AVAILABLE",
+                "kubectl get apiservices".into(),
+            ));
     Some(finding)
 }
 
 fn finding(object: &AnyObject, cause: &str) -> Finding {
+    undated_finding(object, &format!("is stuck being deleted: {cause}")).since(object.meta().deletion_timestamp)
+}
+
+fn undated_finding(object: &AnyObject, predicate: &str) -> Finding {
     let subject = object.subject();
-    Finding::new(&CODE, Severity::Warning, subject.clone(), format!("{subject} is stuck being deleted: {cause}"))
-        .since(object.meta().deletion_timestamp)
+    Finding::new(&CODE, Severity::Warning, subject.clone(), format!("{subject} {predicate}"))
         .verify(format!("{} --for=delete --timeout=2m", shell::on_object("wait", object)))
 }
 
